@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/raydiff/raydiff/render/testenv"
+)
+
+func TestMain(m *testing.M) {
+	raydiff := func() {
+		ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt)
+		os.Exit(Run(ctx, Process{Args: os.Args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
+	}
+	testscript.Main(m, map[string]func(){"raydiff": raydiff, "fpcmp": raydiff})
+}
+
+// TestScripts runs testdata/script. Beside testscript's own commands there are
+// "status N PROGRAM ARGS…", which expects that exit status, and "data PATH",
+// which sets $DATA to a folder of the files with known answers.
+func TestScripts(t *testing.T) {
+	scripts, err := filepath.Glob("testdata/script/*.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(scripts) == 0 {
+		t.Skip("no scripts")
+	}
+	testscript.Run(t, testscript.Params{
+		Files: scripts,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
+			env.Setenv("RAYDIFF_HOME", filepath.Join(env.WorkDir, ".home", "store"))
+			env.Values[testKey{}] = env.T()
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "data": findData},
+	})
+}
+
+type testKey struct{}
+
+func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
+	want, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	got := 0
+	var exit *exec.ExitError
+	if err := ts.Exec(args[1], args[2:]...); errors.As(err, &exit) {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if got != want {
+		ts.Fatalf("exit status %d, want %d", got, want)
+	}
+}
+
+func findData(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv("DATA", testenv.Data(ts.Value(testKey{}).(testing.TB), args...))
+}

@@ -1,0 +1,82 @@
+package picture
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// Type is how a sample is stored. Wider ones are little-endian.
+type Type uint8
+
+// The sample types.
+const (
+	Uint8 Type = iota
+	Uint16
+	Uint32
+	Half
+	Float32
+	Float64
+)
+
+// Size is the number of bytes in a sample.
+func (t Type) Size() int { return [...]int{1, 2, 4, 2, 4, 8}[t] }
+
+// White is the stored number that usually stands for 1.0.
+func (t Type) White() float64 { return [...]float64{255, 65535, 1, 1, 1, 1}[t] }
+
+// IsFloat reports whether t can hold NaN and the infinities.
+func (t Type) IsFloat() bool { return t >= Half }
+
+func (t Type) String() string {
+	return [...]string{"uint8", "uint16", "uint32", "half", "float32", "float64"}[t]
+}
+
+// Channel is one plane of samples. Channels may share Data, and YStride is
+// negative where a file's rows run upwards.
+type Channel struct {
+	Name string
+	Type Type
+	// White is the stored number that stands for 1.0: 255, a PPM's maximum, or 1 for floats and ids.
+	White float64
+	// Sample (x, y) starts at Data[Offset + y*YStride + x*XStride].
+	Data                     []byte
+	Offset, XStride, YStride int
+}
+
+// Bits returns the stored bits of one sample.
+func (c *Channel) Bits(x, y int) uint64 {
+	p := c.Data[c.Offset+y*c.YStride+x*c.XStride:]
+	switch c.Type.Size() {
+	case 1:
+		return uint64(p[0])
+	case 2:
+		return uint64(binary.LittleEndian.Uint16(p))
+	case 4:
+		return uint64(binary.LittleEndian.Uint32(p))
+	default:
+		return binary.LittleEndian.Uint64(p)
+	}
+}
+
+// At returns one sample without loss, scaled so that White is 1.
+func (c *Channel) At(x, y int) float64 {
+	bits := c.Bits(x, y)
+	switch c.Type {
+	case Half:
+		return float64(HalfToFloat(uint16(bits)))
+	case Float32:
+		return float64(math.Float32frombits(uint32(bits)))
+	case Float64:
+		return math.Float64frombits(bits)
+	default:
+		return float64(bits) / c.White
+	}
+}
+
+// Row fills dst with the samples from (x, y) rightwards, scaled as by At.
+// Uint32 and Float64 samples are rounded to float32.
+func (c *Channel) Row(dst []float32, x, y int) {
+	for i := range dst {
+		dst[i] = float32(c.At(x+i, y))
+	}
+}

@@ -1,0 +1,71 @@
+// Package picture holds decoded images with their samples in the file's own type.
+package picture
+
+import "image"
+
+// Image is a decoded picture. Row 0 is the top one.
+type Image struct {
+	Width, Height int
+	// Origin is the place of pixel (0,0) in the file's display window, which
+	// is Display. Only OpenEXR tells the two apart.
+	Origin  image.Point
+	Display image.Rectangle
+	// Channels are R, G, B and A, or Y for grey, and any others under their
+	// full names: "ViewLayer.Depth.Z". A multi-part file's carry their part's name.
+	Channels []Channel
+	Transfer Transfer
+	// Format names the file's format for people: "PNG, 8-bit RGB".
+	Format string
+	// Notes say what the decoder converted.
+	Notes []string
+	// Metadata is the header's free text, by key.
+	Metadata map[string]string
+	// Release, when set, frees the samples' storage, which may be a mapped file.
+	Release func() error
+}
+
+// Transfer is the curve between stored colour values and light.
+type Transfer uint8
+
+// The transfer curves.
+const (
+	Linear Transfer = iota
+	SRGB
+)
+
+// Close frees the image's storage. Its channels must not be read afterwards.
+func (m *Image) Close() error {
+	release := m.Release
+	m.Release, m.Channels = nil, nil
+	if release == nil {
+		return nil
+	}
+	return release()
+}
+
+// Bounds is the rectangle of the image's pixels, from (0,0).
+func (m *Image) Bounds() image.Rectangle { return image.Rect(0, 0, m.Width, m.Height) }
+
+// Channel returns the channel with that name, or nil.
+func (m *Image) Channel(name string) *Channel {
+	for i := range m.Channels {
+		if m.Channels[i].Name == name {
+			return &m.Channels[i]
+		}
+	}
+	return nil
+}
+
+// Interleaved returns an image over data, which holds each pixel's samples
+// together in the order of names, with no padding between rows.
+func Interleaved(width, height int, typ Type, data []byte, names ...string) *Image {
+	m := &Image{Width: width, Height: height, Display: image.Rect(0, 0, width, height)}
+	pixel := typ.Size() * len(names)
+	for i, name := range names {
+		m.Channels = append(m.Channels, Channel{
+			Name: name, Type: typ, White: typ.White(),
+			Data: data, Offset: i * typ.Size(), XStride: pixel, YStride: pixel * width,
+		})
+	}
+	return m
+}

@@ -1,0 +1,42 @@
+// Package plain makes users' text safe to show.
+package plain
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// escape matches a terminal's control and operating-system-command sequences.
+var escape = regexp.MustCompile("\x1b\\[[0-?]*[ -/]*[@-~]|\x1b\\][^\x07\x1b\n]*(\x07|\x1b\\\\)")
+
+// Text drops escape sequences and carriage returns, and replaces invalid bytes
+// and all other control characters but tab and newline with U+FFFD.
+func Text(s string) string {
+	if strings.Contains(s, "\x1b") {
+		s = escape.ReplaceAllString(s, "")
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return -1
+		case r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, s)
+}
+
+// Line is Text on one line, with each run of white space as one space.
+func Line(s string) string { return strings.Join(strings.Fields(Text(s)), " ") }
+
+// Clip shortens s to at most limit characters, the last of them an ellipsis.
+func Clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	if runes := []rune(s); len(runes) > limit {
+		return string(runes[:max(0, limit-1)]) + "…"
+	}
+	return s
+}

@@ -1,0 +1,110 @@
+// Package verdict holds the plain records of one comparison: the rule that it
+// was judged by, its verdict, and the findings and figures behind that.
+package verdict
+
+import "image"
+
+// Version identifies the comparers' behaviour in stored judgements. It rises
+// whenever the same two files under the same rule could get another verdict.
+const Version = 1
+
+// Verdict is the answer to "is it different?".
+type Verdict string
+
+// The verdicts, from closest to furthest.
+const (
+	Identical Verdict = "identical"
+	Rounding  Verdict = "rounding" // within precision or tolerance
+	Noise     Verdict = "noise"    // no bias, no structure
+	Different Verdict = "different"
+)
+
+// Passes reports whether v is acceptable. The zero Verdict is not.
+func (v Verdict) Passes() bool { return v == Identical || v == Rounding || v == Noise }
+
+// Distance orders verdicts from Identical (0) to Different (3).
+func (v Verdict) Distance() int {
+	switch v {
+	case Identical:
+		return 0
+	case Rounding:
+		return 1
+	case Noise:
+		return 2
+	default:
+		return 3
+	}
+}
+
+// Medium says what sort of output was compared.
+type Medium string
+
+// The media.
+const (
+	Image Medium = "image"
+	Dump  Medium = "dump"
+)
+
+// Comparison is everything learnt from one reference and one result.
+type Comparison struct {
+	Verdict Verdict `json:"verdict"`
+	Medium  Medium  `json:"medium"`
+	// Rule states in words, with its formula, what the verdict was judged by.
+	Rule string `json:"rule"`
+	// Findings are ranked, the most telling first. Different has at least one.
+	Findings []Finding `json:"findings"`
+	Metrics  Metrics   `json:"metrics"`
+	// Notes are conversions and caveats that do not bear on the verdict.
+	Notes []string `json:"notes,omitempty"`
+
+	// Fields and Worst describe dumps.
+	Fields []Field `json:"fields,omitempty"`
+	Worst  []Value `json:"worst,omitempty"`
+}
+
+// Finding is one reason for a verdict, in a sentence, with its place.
+type Finding struct {
+	Kind    Kind   `json:"kind"`
+	Message string `json:"message"`
+	Region  *Rect  `json:"region,omitempty"`  // in an image
+	Channel string `json:"channel,omitempty"` // in an image
+	Field   string `json:"field,omitempty"`   // in a dump
+	Line    int64  `json:"line,omitempty"`    // in a text dump's result, from 1
+}
+
+// Kind classifies a finding, for scripts and known failures.
+type Kind string
+
+// The kinds of finding.
+const (
+	Size         Kind = "size"
+	NonFinite    Kind = "non-finite"
+	Bias         Kind = "bias"
+	Outlier      Kind = "outlier"
+	Unwritten    Kind = "unwritten"
+	Poison       Kind = "poison"
+	Flipped      Kind = "flipped"
+	Shifted      Kind = "shifted"
+	ChannelOrder Kind = "channel-order"
+	Gamma        Kind = "gamma"
+	Noisier      Kind = "noisier"
+	ValueKind    Kind = "value"
+	Text         Kind = "text"
+	Missing      Kind = "missing"    // a file, channel or array that only the reference has
+	Extra        Kind = "extra"      // one that only the result has
+	Unreadable   Kind = "unreadable" // a workload's output that could not be read
+)
+
+// Rect is the pixels with X0 <= x < X1 and Y0 <= y < Y1, counted from the top left.
+type Rect struct {
+	X0 int `json:"x0"`
+	Y0 int `json:"y0"`
+	X1 int `json:"x1"`
+	Y1 int `json:"y1"`
+}
+
+// RectOf converts from the standard library's rectangle.
+func RectOf(r image.Rectangle) Rect { return Rect{r.Min.X, r.Min.Y, r.Max.X, r.Max.Y} }
+
+// Bounds converts to the standard library's rectangle.
+func (r Rect) Bounds() image.Rectangle { return image.Rect(r.X0, r.Y0, r.X1, r.Y1) }

@@ -1,0 +1,124 @@
+package result
+
+import (
+	"time"
+
+	"github.com/raydiff/raydiff/render/verdict"
+)
+
+// Attempt is one execution of a cell.
+type Attempt struct {
+	Number   int           `json:"number"` // within its cell, from 1
+	Reason   Reason        `json:"reason"`
+	Started  time.Time     `json:"started"`
+	Duration time.Duration `json:"duration"`
+	Timing   Timing        `json:"timing,omitzero"`
+
+	Status Status `json:"status"`
+	Cause  string `json:"cause,omitempty"`
+	// HostError marks an Error that was the host's: a lost connection, a dead node.
+	HostError bool `json:"host_error,omitempty"`
+	// Broken is the status that the execution earned before any output was
+	// compared. It is empty when the child ran to a good end.
+	Broken   Status `json:"broken,omitempty"`
+	ExitCode int    `json:"exit_code"`
+	Signal   string `json:"signal,omitempty"` // "SIGSEGV"
+	// Fault is the driver's or compiler's own line, as it stands in a stream.
+	Fault     string   `json:"fault,omitempty"`
+	KernelLog []string `json:"kernel_log,omitempty"`
+
+	// Command is empty for a kernel. Env holds only what raydiff and the suite set.
+	Command []string          `json:"command,omitempty"`
+	Options []string          `json:"options,omitempty"` // given to the compiler
+	Env     map[string]string `json:"env,omitempty"`
+	Node    string            `json:"node,omitempty"`
+	Card    string            `json:"card,omitempty"` // UUID or PCI address
+	// Unverified is set when the command could have used another device.
+	Unverified bool `json:"unverified,omitempty"`
+
+	Stdout  File   `json:"stdout,omitzero"`
+	Stderr  File   `json:"stderr,omitzero"`
+	Outputs []File `json:"outputs,omitempty"`
+	// Code is a failing kernel's compiled form: PTX, SPIR-V or the driver's binary.
+	Code       []File      `json:"code,omitempty"`
+	Judgements []Judgement `json:"judgements,omitempty"`
+}
+
+// Reason says why an attempt ran.
+type Reason string
+
+// The reasons.
+const (
+	ForRun     Reason = "run"
+	ForRetry   Reason = "retry"
+	ForExplain Reason = "explain"
+	ForBisect  Reason = "bisect"
+)
+
+// Timing is what a kernel's child measured.
+type Timing struct {
+	Compile          time.Duration `json:"compile,omitempty"`
+	Kernel           time.Duration `json:"kernel,omitempty"`
+	SamplesPerSecond float64       `json:"samples_per_second,omitempty"`
+}
+
+// Judgement is one output set against one reference under one rule.
+type Judgement struct {
+	// Output has a name but no hash when the workload did not leave it.
+	Output File `json:"output"`
+	// Reference is zero when there is none yet. From says where it came from,
+	// in words: a path, "cpu", "run 1a2b3c4d".
+	Reference File   `json:"reference,omitzero"`
+	From      string `json:"from,omitempty"`
+	// Mask is the stored content of Rule.Mask.
+	Mask     File         `json:"mask,omitzero"`
+	Rule     verdict.Rule `json:"rule,omitzero"`
+	Comparer int          `json:"comparer"` // verdict.Version
+	// Comparison has no verdict when there is no reference.
+	Comparison verdict.Comparison `json:"comparison,omitzero"`
+}
+
+// Shown returns the judgement to look at first: the one furthest from its
+// reference, and of those the first. It is nil when there is none.
+func (a *Attempt) Shown() *Judgement {
+	var worst *Judgement
+	for i := range a.Judgements {
+		j := &a.Judgements[i]
+		if worst == nil || j.Comparison.Verdict.Distance() > worst.Comparison.Verdict.Distance() {
+			worst = j
+		}
+	}
+	return worst
+}
+
+// EachFile calls visit with every file that the attempt refers to. visit may change it.
+func (a *Attempt) EachFile(visit func(*File)) {
+	files := []*File{&a.Stdout, &a.Stderr}
+	for i := range a.Outputs {
+		files = append(files, &a.Outputs[i])
+	}
+	for i := range a.Code {
+		files = append(files, &a.Code[i])
+	}
+	for i := range a.Judgements {
+		j := &a.Judgements[i]
+		files = append(files, &j.Output, &j.Reference, &j.Mask)
+	}
+	for _, f := range files {
+		if f.Hash != "" {
+			visit(f)
+		}
+	}
+}
+
+// EachFile calls visit with every file that the run refers to. visit may change it.
+func (r *Run) EachFile(visit func(*File)) {
+	for i := range r.Sources {
+		visit(&r.Sources[i])
+	}
+	for i := range r.Cells {
+		for j := range r.Cells[i].Outcomes {
+			r.Cells[i].Outcomes[j].Example.EachFile(visit)
+		}
+	}
+}

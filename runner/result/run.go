@@ -1,0 +1,128 @@
+package result
+
+import "time"
+
+// Run is a matrix of cells and all that is needed to understand or repeat it.
+type Run struct {
+	ID       string    `json:"id"` // a UUID
+	Started  time.Time `json:"started"`
+	Finished time.Time `json:"finished,omitzero"` // zero while it runs, and when it was cut short
+	Raydiff  string    `json:"raydiff"`           // the version that ran it
+	Plan
+	// JudgedFrom is the run whose outputs this one judged again, without running anything.
+	JudgedFrom string `json:"judged_from,omitempty"`
+	// Imported is set on a run that came from a bundle. Its commands are a stranger's.
+	Imported bool   `json:"imported,omitempty"`
+	Cells    []Cell `json:"cells"`
+}
+
+// Plan is what a run set out to do. It is stored before anything starts.
+type Plan struct {
+	// Suite's Workloads are only those chosen, with GoogleTest binaries
+	// expanded, and its Variants include the built-in ones that were chosen.
+	Suite    Suite     `json:"suite"`
+	Targets  []Target  `json:"targets"`
+	Absences []Absence `json:"absences,omitempty"`
+	Machines []Machine `json:"machines"`
+	// Sources are the users' kernels and declared inputs, named from the suite's folder.
+	Sources   []File   `json:"sources,omitempty"`
+	Repeat    int      `json:"repeat,omitempty"`
+	UntilFail bool     `json:"until_fail,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
+}
+
+// CellKey identifies a cell within a run, and across the runs of one suite.
+type CellKey struct {
+	Workload string `json:"workload"`
+	Target   string `json:"target"`
+	Variant  string `json:"variant"`
+}
+
+func (k CellKey) String() string {
+	if k.Variant == DefaultVariant {
+		return k.Workload + " on " + k.Target
+	}
+	return k.Workload + " on " + k.Target + " (" + k.Variant + ")"
+}
+
+// Cell is the summary of one workload on one target under one variant.
+type Cell struct {
+	CellKey
+	Status Status `json:"status"`
+	Cause  string `json:"cause"` // one line; empty for a plain pass
+	// Attempts and Failures leave out the attempts that triage chose, and errors of the host.
+	Attempts int `json:"attempts"`
+	Failures int `json:"failures"`
+	// Outcomes group the attempts, the one that explains Status first.
+	Outcomes []Outcome `json:"outcomes,omitempty"`
+	// Known is the expectation that matched the cell.
+	Known    *Expectation `json:"known,omitempty"`
+	Warnings []string     `json:"warnings,omitempty"`
+}
+
+// Outcome is a group of attempts that ended alike, with one of them in full.
+type Outcome struct {
+	Count   int     `json:"count"`
+	Example Attempt `json:"example"`
+}
+
+// Shown returns the attempt that explains the cell's status, or nil if nothing ran.
+func (c *Cell) Shown() *Attempt {
+	if len(c.Outcomes) == 0 {
+		return nil
+	}
+	return &c.Outcomes[0].Example
+}
+
+// Cell returns the cell with that key, or nil.
+func (r *Run) Cell(key CellKey) *Cell {
+	return find(r.Cells, func(c *Cell) bool { return c.CellKey == key })
+}
+
+// Good reports whether every cell is good.
+func (r *Run) Good() bool {
+	return find(r.Cells, func(c *Cell) bool { return !c.Status.Good() }) == nil
+}
+
+// Target returns the target with that id, or nil.
+func (p *Plan) Target(id string) *Target {
+	return find(p.Targets, func(t *Target) bool { return t.ID == id })
+}
+
+// Machine returns the machine of that host, or nil.
+func (p *Plan) Machine(host string) *Machine {
+	return find(p.Machines, func(m *Machine) bool { return m.Host == host })
+}
+
+// Workload returns the workload with that name, or nil.
+func (s *Suite) Workload(name string) *Workload {
+	return find(s.Workloads, func(w *Workload) bool { return w.Name == name })
+}
+
+// Variant returns the variant with that name, or nil.
+func (s *Suite) Variant(name string) *Variant {
+	return find(s.Variants, func(v *Variant) bool { return v.Name == name })
+}
+
+func find[T any](list []T, match func(*T) bool) *T {
+	for i := range list {
+		if match(&list[i]) {
+			return &list[i]
+		}
+	}
+	return nil
+}
+
+// ShortID is the start of a run's id, which commands accept in its place.
+func ShortID(id string) string { return id[:min(8, len(id))] }
+
+// RunSummary is a line in the list of runs.
+type RunSummary struct {
+	ID        string         `json:"id"`
+	Started   time.Time      `json:"started"`
+	Finished  time.Time      `json:"finished,omitzero"`
+	SuiteName string         `json:"suite"`
+	SuitePath string         `json:"suite_path,omitempty"`
+	Imported  bool           `json:"imported,omitempty"`
+	Counts    map[Status]int `json:"counts"`
+}

@@ -1,0 +1,85 @@
+package result
+
+import "time"
+
+// History is one cell across the runs of its suite, oldest first.
+type History struct {
+	CellKey
+	Points []Point `json:"points"`
+	// LastGood and FirstBad frame the streak of bad runs that the cell is now in.
+	LastGood *Point `json:"last_good,omitempty"`
+	FirstBad *Point `json:"first_bad,omitempty"`
+	// Changes are those from LastGood to FirstBad.
+	Changes []Change `json:"changes,omitempty"`
+}
+
+// Point is a cell in one run.
+type Point struct {
+	Run      string        `json:"run"`
+	Started  time.Time     `json:"started"`
+	Status   Status        `json:"status"`
+	Cause    string        `json:"cause,omitempty"`
+	Attempts int           `json:"attempts"`
+	Failures int           `json:"failures"`
+	Duration time.Duration `json:"duration"`
+	Version  string        `json:"version"` // of the driver
+	Output   File          `json:"output,omitzero"`
+}
+
+// Change is one difference between two environments.
+type Change struct {
+	What   string `json:"what"` // "driver version", "kernel", "RADV_DEBUG"
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+// Explanation is what the experiments on a bad cell showed.
+type Explanation struct {
+	CellKey
+	Run         string       `json:"run"`
+	Started     time.Time    `json:"started"`
+	Summary     []string     `json:"summary"` // sentences, the most useful first
+	Experiments []Experiment `json:"experiments"`
+}
+
+// Experiment is a cell tried again with one thing changed.
+type Experiment struct {
+	Title    string  `json:"title"` // "with -cl-finite-math-only alone"
+	Attempts int     `json:"attempts"`
+	Failures int     `json:"failures"`
+	Example  Attempt `json:"example"`
+}
+
+// Contrast sets two runs, or two targets of a run, side by side.
+type Contrast struct {
+	Before  string       `json:"before"` // in words: "run 1a2b3c4d", "opencl/pocl/0"
+	After   string       `json:"after"`
+	Cells   []CellChange `json:"cells"`
+	Changes []Change     `json:"changes,omitempty"` // in the environment
+}
+
+// CellChange is how one cell moved between the two sides of a Contrast.
+type CellChange struct {
+	Kind   ChangeKind `json:"kind"`
+	Before *Cell      `json:"before,omitempty"`
+	After  *Cell      `json:"after,omitempty"`
+	Detail string     `json:"detail,omitempty"`
+	// Outputs set each output after against the same one before.
+	Outputs []Judgement `json:"outputs,omitempty"`
+}
+
+// ChangeKind classifies a CellChange.
+type ChangeKind string
+
+// The kinds of change, the most alarming first.
+const (
+	Regression    ChangeKind = "regression"
+	Fix           ChangeKind = "fix"
+	StatusChanged ChangeKind = "status-changed"
+	OutputChanged ChangeKind = "output-changed"
+	Slower        ChangeKind = "slower"
+	Faster        ChangeKind = "faster"
+	Added         ChangeKind = "added"
+	Removed       ChangeKind = "removed"
+	Unchanged     ChangeKind = "unchanged"
+)
