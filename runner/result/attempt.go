@@ -117,8 +117,18 @@ func (r *Run) EachFile(visit func(*File)) {
 		visit(&r.Sources[i])
 	}
 	for i := range r.Cells {
-		for j := range r.Cells[i].Outcomes {
-			r.Cells[i].Outcomes[j].Example.EachFile(visit)
+		r.Cells[i].EachFile(visit)
+	}
+}
+
+// EachFile calls visit with every file that the cell refers to. visit may change it.
+func (c *Cell) EachFile(visit func(*File)) {
+	for i := range c.Outcomes {
+		c.Outcomes[i].Example.EachFile(visit)
+	}
+	for i := range c.Variations {
+		if m := &c.Variations[i].Map; m.Hash != "" {
+			visit(m)
 		}
 	}
 }

@@ -25,10 +25,16 @@ type Plan struct {
 	Absences []Absence `json:"absences,omitempty"`
 	Machines []Machine `json:"machines"`
 	// Sources are the users' kernels and declared inputs, named from the suite's folder.
-	Sources   []File   `json:"sources,omitempty"`
-	Repeat    int      `json:"repeat,omitempty"`
-	UntilFail bool     `json:"until_fail,omitempty"`
-	Warnings  []string `json:"warnings,omitempty"`
+	Sources   []File `json:"sources,omitempty"`
+	Repeat    int    `json:"repeat,omitempty"`
+	UntilFail bool   `json:"until_fail,omitempty"`
+	// Retries is how often a failure is tried again when Repeat is not set.
+	Retries int `json:"retries,omitempty"`
+	// Reason is ForBisect on the runs of a bisection, which history leaves out.
+	Reason Reason `json:"reason,omitempty"`
+	// Origin is the imported run that this one repeats, with that run's sources and references.
+	Origin   string   `json:"origin,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // CellKey identifies a cell within a run, and across the runs of one suite.
@@ -58,6 +64,16 @@ type Cell struct {
 	// Known is the expectation that matched the cell.
 	Known    *Expectation `json:"known,omitempty"`
 	Warnings []string     `json:"warnings,omitempty"`
+	// Variations are the outputs that passed, but not with the same values each time.
+	Variations []Variation `json:"variations,omitempty"`
+}
+
+// Variation describes an output that is not repeatable.
+type Variation struct {
+	Output  string `json:"output"`
+	Message string `json:"message"`
+	// Map, for an image, is a grey PNG that is brighter where more attempts differ from the first.
+	Map File `json:"map,omitzero"`
 }
 
 // Outcome is a group of attempts that ended alike, with one of them in full.

@@ -83,3 +83,25 @@ const (
 	Removed       ChangeKind = "removed"
 	Unchanged     ChangeKind = "unchanged"
 )
+
+// EachFile calls visit with every file that the explanation refers to. visit may change it.
+func (e *Explanation) EachFile(visit func(*File)) {
+	for i := range e.Experiments {
+		e.Experiments[i].Example.EachFile(visit)
+	}
+}
+
+// Point returns one of the run's cells as a point of its history.
+func (r *Run) Point(c *Cell) Point {
+	p := Point{Run: r.ID, Started: r.Started, Status: c.Status, Cause: c.Cause, Attempts: c.Attempts, Failures: c.Failures}
+	if t := r.Target(c.Target); t != nil {
+		p.Version = t.Version
+	}
+	if a := c.Shown(); a != nil {
+		p.Duration = a.Duration
+		if j := a.Shown(); j != nil && j.Output.Hash != "" {
+			p.Output = j.Output
+		}
+	}
+	return p
+}

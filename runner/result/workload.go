@@ -27,6 +27,8 @@ type Workload struct {
 	Build  []string `json:"build,omitempty"`
 	Inputs []string `json:"inputs,omitempty"` // globs
 	Dir    string   `json:"dir,omitempty"`
+	// Sources, in a Plan, name the plan's sources that Kernel and Inputs stand for, Kernel's first.
+	Sources []string `json:"sources,omitempty"`
 	// GoogleTest expands Command to a cell for each of its tests.
 	GoogleTest bool   `json:"googletest,omitempty"`
 	Expect     Expect `json:"expect,omitzero"`

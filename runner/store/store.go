@@ -1,0 +1,184 @@
+// Package store keeps a user's runs: records in SQLite, and outputs, references
+// and logs as files named by their hash. Several processes may use it at once.
+package store
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// Store is an open store. It is safe for concurrent use.
+type Store struct {
+	dir string
+	db  *sql.DB
+}
+
+const databaseName = "records.db"
+
+// DefaultDir is RAYDIFF_HOME, or else raydiff's place in the platform's data folder.
+func DefaultDir() (string, error) {
+	if dir := os.Getenv("RAYDIFF_HOME"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	base, err := dataDir()
+	if err != nil {
+		return "", fmt.Errorf("no folder for the store (%w): set RAYDIFF_HOME", err)
+	}
+	return filepath.Join(base, "raydiff"), nil
+}
+
+func dataDir() (string, error) {
+	switch runtime.GOOS {
+	case "windows":
+		return os.UserCacheDir() // %LocalAppData%
+	case "darwin":
+		return os.UserConfigDir() // ~/Library/Application Support
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "share"), err
+}
+
+// OpenDefault opens the store in DefaultDir.
+func OpenDefault() (*Store, error) {
+	dir, err := DefaultDir()
+	if err != nil {
+		return nil, err
+	}
+	return Open(dir)
+}
+
+// Open opens the store in dir, and makes one if there is none.
+func Open(dir string) (*Store, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{dir: dir}
+	if err := s.open(); err != nil {
+		return nil, s.explain(err)
+	}
+	return s, nil
+}
+
+func (s *Store) open() error {
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return err
+	}
+	// SQLite would make the file readable by all, in a folder that the user may have made so too.
+	path := filepath.Join(s.dir, databaseName)
+	if f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = f.Close()
+	}
+	// A rollback journal, unlike WAL, works on a network folder.
+	dsn := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=journal_mode(TRUNCATE)&_pragma=foreign_keys(1)",
+	}
+	db, err := sql.Open("sqlite", dsn.String())
+	if err != nil {
+		return err
+	}
+	db.SetMaxOpenConns(1)
+	s.db = db
+	if err := s.migrate(); err != nil {
+		return errors.Join(err, db.Close())
+	}
+	return nil
+}
+
+// Close closes the store.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Dir is the store's folder.
+func (s *Store) Dir() string { return s.dir }
+
+// explain names the store in an error, with what to do where that is known.
+func (s *Store) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	var dbErr *sqlite.Error
+	if errors.As(err, &dbErr) {
+		switch dbErr.Code() & 0xff {
+		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+			return fmt.Errorf("the store in %s is damaged (%w): restore %s from a backup, or move it away to start a new history",
+				s.dir, err, databaseName)
+		case sqlite3.SQLITE_FULL:
+			return fmt.Errorf("the store in %s: the disk is full; free some space, then raydiff prune can free more", s.dir)
+		}
+	}
+	return fmt.Errorf("the store in %s: %w", s.dir, err)
+}
+
+// write runs change in one transaction.
+func (s *Store) write(change func(*sql.Tx) error) error {
+	tx, err := s.db.Begin()
+	if err != nil {
+		return s.explain(err)
+	}
+	if err := change(tx); err != nil {
+		_ = tx.Rollback()
+		return s.explain(err)
+	}
+	return s.explain(tx.Commit())
+}
+
+// collect returns what scan makes of each row of a query.
+func collect[T any](s *Store, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+	rows, err := s.db.Query(query, args...)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	defer rows.Close()
+	var list []T
+	for rows.Next() {
+		var item T
+		if err := scan(rows, &item); err != nil {
+			return nil, s.explain(err)
+		}
+		list = append(list, item)
+	}
+	return list, s.explain(rows.Err())
+}
+
+// values returns the one column of a query.
+func values[T any](s *Store, query string, args ...any) ([]T, error) {
+	return collect(s, func(rows *sql.Rows, v *T) error { return rows.Scan(v) }, query, args...)
+}
+
+// records decodes the one JSON column of a query.
+func records[T any](s *Store, query string, args ...any) ([]T, error) {
+	return collect(s, func(rows *sql.Rows, v *T) error { return rows.Scan(asJSON{v}) }, query, args...)
+}
+
+// asJSON is a record as a column's value.
+type asJSON struct{ record any }
+
+// Scan implements sql.Scanner.
+func (j asJSON) Scan(src any) error {
+	text, ok := src.(string)
+	if !ok {
+		return fmt.Errorf("a record is stored as %T, not as text", src)
+	}
+	return json.Unmarshal([]byte(text), j.record)
+}
+
+// Value implements driver.Valuer.
+func (j asJSON) Value() (driver.Value, error) {
+	data, err := json.Marshal(j.record)
+	return string(data), err
+}
