@@ -3,6 +3,7 @@
 package imagediff
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -25,6 +26,7 @@ type Pair struct {
 	// Notes say what was converted.
 	Notes []string
 
+	opened   [2]*picture.Image // as they were given: Ref and Got may be padded copies
 	rule     verdict.Rule
 	mismatch []verdict.Finding // of sizes and sets of channels
 	ignored  *bitmap           // nil when every pixel counts
@@ -33,7 +35,7 @@ type Pair struct {
 // NewPair lines two images up. mask is the image that rule.Mask names, or nil.
 // An error means that the rule does not fit the images.
 func NewPair(ref, got *picture.Image, rule verdict.Rule, mask *picture.Image) (*Pair, error) {
-	p := &Pair{rule: rule}
+	p := &Pair{opened: [2]*picture.Image{ref, got}, rule: rule}
 	p.noteDecoding(ref, got)
 	p.alignWindows(ref, got)
 	p.Width, p.Height = min(p.Ref.Width, p.Got.Width), min(p.Ref.Height, p.Got.Height)
@@ -46,6 +48,9 @@ func NewPair(ref, got *picture.Image, rule verdict.Rule, mask *picture.Image) (*
 	p.reconcile()
 	return p, p.ignore(mask)
 }
+
+// Close closes both images. The planes must not be read afterwards.
+func (p *Pair) Close() error { return errors.Join(p.opened[0].Close(), p.opened[1].Close()) }
 
 // Bounds is the rectangle of the pixels that are compared, from (0,0).
 func (p *Pair) Bounds() image.Rectangle { return image.Rect(0, 0, p.Width, p.Height) }

@@ -71,7 +71,4 @@ func padded(m *picture.Image, span image.Rectangle) *picture.Image {
 
 func area(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
-// place words a rectangle, whose second corner lies just outside it.
-func place(r image.Rectangle) string {
-	return fmt.Sprintf("(%d,%d)-(%d,%d)", r.Min.X, r.Min.Y, r.Max.X, r.Max.Y)
-}
+func place(r image.Rectangle) string { return verdict.RectOf(r).String() }

@@ -1,5 +1,11 @@
 package verdict
 
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
 // Tolerance bounds the difference between two values. A pair passes when it is
 // within any one of the limits that are set. Integers in dumps ignore it.
 type Tolerance struct {
@@ -31,6 +37,9 @@ type Rule struct {
 	Noisy bool `json:"noisy,omitempty"`
 	// AllowShare is the share of pixels, from 0 to 1, that may exceed Tolerance.
 	AllowShare float64 `json:"allow_share,omitempty"`
+	// Ties is the share of pixels, from 0 to 1, that may go to either of two
+	// surfaces that meet there. Such pixels are left out of every layer.
+	Ties float64 `json:"ties,omitempty"`
 	// MaxFlip is a limit on mean FLIP.
 	MaxFlip *float64 `json:"max_flip,omitempty"`
 	Ignore  []Rect   `json:"ignore,omitempty"`
@@ -49,6 +58,38 @@ type Rule struct {
 	IgnoreLines []string `json:"ignore_lines,omitempty"`
 	// Float32 says that a text dump's floats are float32, so that ULPs count in that type.
 	Float32 bool `json:"float32,omitempty"`
+}
+
+// MaxPPD bounds Rule.PPD, and with it the width of FLIP's filters.
+const MaxPPD = 1000
+
+// Check reports every number in r that is out of its range.
+func (r Rule) Check() error {
+	var errs []error
+	within := func(what string, v *float64, most float64) {
+		switch {
+		case v == nil || *v >= 0 && *v <= most:
+		case most == math.MaxFloat64:
+			errs = append(errs, fmt.Errorf("%s must be a finite number, 0 or more, not %g", what, *v))
+		default:
+			errs = append(errs, fmt.Errorf("%s must be from 0 to %g, not %g", what, most, *v))
+		}
+	}
+	within("the absolute tolerance", r.Abs, math.MaxFloat64)
+	within("the relative tolerance", r.Rel, math.MaxFloat64)
+	within("the share of pixels allowed over", &r.AllowShare, 1)
+	within("the share of ties", &r.Ties, 1)
+	within("the limit on mean FLIP", r.MaxFlip, 1)
+	within("pixels per degree", &r.PPD, MaxPPD)
+	if r.Exact && (r.Abs != nil || r.Rel != nil || r.ULP != nil) {
+		errs = append(errs, errors.New("an exact comparison cannot also have a tolerance"))
+	}
+	for _, rect := range r.Ignore {
+		if rect.X0 >= rect.X1 || rect.Y0 >= rect.Y1 {
+			errs = append(errs, fmt.Errorf("the ignored rectangle %v is empty: give its top left corner, then its bottom right", rect))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // Layout is the type and shape of a headerless file, in row-major order.

@@ -2,7 +2,10 @@
 // was judged by, its verdict, and the findings and figures behind that.
 package verdict
 
-import "image"
+import (
+	"fmt"
+	"image"
+)
 
 // Version identifies the comparers' behaviour in stored judgements. It rises
 // whenever the same two files under the same rule could get another verdict.
@@ -62,6 +65,22 @@ type Comparison struct {
 	Worst  []Value `json:"worst,omitempty"`
 }
 
+// Summary says in a line what the verdict means: for Different, its first finding.
+func (c Comparison) Summary() string {
+	switch {
+	case c.Verdict == Identical:
+		return "every value is equal"
+	case c.Verdict == Rounding:
+		return "the differences are within precision or tolerance"
+	case c.Verdict == Noise:
+		return "the differences have no bias and no structure"
+	case len(c.Findings) > 0:
+		return c.Findings[0].Message
+	default:
+		return "not compared"
+	}
+}
+
 // Finding is one reason for a verdict, in a sentence, with its place.
 type Finding struct {
 	Kind    Kind   `json:"kind"`
@@ -88,6 +107,7 @@ const (
 	ChannelOrder Kind = "channel-order"
 	Gamma        Kind = "gamma"
 	Noisier      Kind = "noisier"
+	Pattern      Kind = "pattern" // structure whose mean is zero: stripes, a grid, a blur
 	ValueKind    Kind = "value"
 	Text         Kind = "text"
 	Missing      Kind = "missing"    // a file, channel or array that only the reference has
@@ -108,3 +128,6 @@ func RectOf(r image.Rectangle) Rect { return Rect{r.Min.X, r.Min.Y, r.Max.X, r.M
 
 // Bounds converts to the standard library's rectangle.
 func (r Rect) Bounds() image.Rectangle { return image.Rect(r.X0, r.Y0, r.X1, r.Y1) }
+
+// String gives the two corners: "(120,80)-(200,128)".
+func (r Rect) String() string { return fmt.Sprintf("(%d,%d)-(%d,%d)", r.X0, r.Y0, r.X1, r.Y1) }
