@@ -40,6 +40,9 @@ type Rule struct {
 	// Ties is the share of pixels, from 0 to 1, that may go to either of two
 	// surfaces that meet there. Such pixels are left out of every layer.
 	Ties float64 `json:"ties,omitempty"`
+	// Bounds judges a channel NAME by the reference's channels low.NAME and
+	// high.NAME, where it has both: each sample must lie between them.
+	Bounds bool `json:"bounds,omitempty"`
 	// MaxFlip is a limit on mean FLIP.
 	MaxFlip *float64 `json:"max_flip,omitempty"`
 	Ignore  []Rect   `json:"ignore,omitempty"`
