@@ -72,11 +72,3 @@ func (c *Channel) At(x, y int) float64 {
 		return float64(bits) / c.White
 	}
 }
-
-// Row fills dst with the samples from (x, y) rightwards, scaled as by At.
-// Uint32 and Float64 samples are rounded to float32.
-func (c *Channel) Row(dst []float32, x, y int) {
-	for i := range dst {
-		dst[i] = float32(c.At(x+i, y))
-	}
-}

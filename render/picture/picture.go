@@ -1,7 +1,11 @@
 // Package picture holds decoded images with their samples in the file's own type.
 package picture
 
-import "image"
+import (
+	"encoding/binary"
+	"image"
+	"math"
+)
 
 // Image is a decoded picture. Row 0 is the top one.
 type Image struct {
@@ -14,24 +18,17 @@ type Image struct {
 	// full names: "ViewLayer.Depth.Z". A multi-part file's carry their part's name.
 	Channels []Channel
 	Transfer Transfer
+	// Premultiplied says that colours are already multiplied by alpha, as OpenEXR's are and PNG's are not.
+	Premultiplied bool
 	// Format names the file's format for people: "PNG, 8-bit RGB".
 	Format string
 	// Notes say what the decoder converted.
 	Notes []string
 	// Metadata is the header's free text, by key.
 	Metadata map[string]string
-	// Release, when set, frees the samples' storage, which may be a mapped file.
+	// Release, when set, frees the samples' storage.
 	Release func() error
 }
-
-// Transfer is the curve between stored colour values and light.
-type Transfer uint8
-
-// The transfer curves.
-const (
-	Linear Transfer = iota
-	SRGB
-)
 
 // Close frees the image's storage. Its channels must not be read afterwards.
 func (m *Image) Close() error {
@@ -68,4 +65,18 @@ func Interleaved(width, height int, typ Type, data []byte, names ...string) *Ima
 		})
 	}
 	return m
+}
+
+// FromFloats returns a linear Float32 image with a copy of samples, which are laid out as for Interleaved.
+func FromFloats(width, height int, samples []float32, names ...string) *Image {
+	data := make([]byte, 4*len(samples))
+	for i, v := range samples {
+		binary.LittleEndian.PutUint32(data[4*i:], math.Float32bits(v))
+	}
+	return Interleaved(width, height, Float32, data, names...)
+}
+
+// ColourNames returns the usual names of one to four channels: grey, grey with alpha, RGB, RGBA.
+func ColourNames(count int) []string {
+	return [...][]string{{"Y"}, {"Y", "A"}, {"R", "G", "B"}, {"R", "G", "B", "A"}}[count-1]
 }

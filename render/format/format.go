@@ -1,0 +1,100 @@
+// Package format opens images, whose format it tells by content.
+//
+// Files are read, never mapped: an image stays whole when its file shrinks or is rewritten.
+package format
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/raydiff/raydiff/render/format/internal/decode"
+	"github.com/raydiff/raydiff/render/format/png"
+	"github.com/raydiff/raydiff/render/format/pnm"
+	"github.com/raydiff/raydiff/render/picture"
+	"github.com/raydiff/raydiff/render/verdict"
+)
+
+// HeadSize is how much of a file's start IsImage needs.
+const HeadSize = 512
+
+type decoder func(*io.SectionReader) (*picture.Image, error)
+
+func decoderFor(head []byte) decoder {
+	switch {
+	case png.Match(head):
+		return png.Decode
+	case pnm.Match(head):
+		return pnm.Decode
+	}
+	return nil
+}
+
+// IsImage reports whether a file that starts with head is an image, sound or damaged.
+func IsImage(head []byte) bool { return decoderFor(head[:min(len(head), HeadSize)]) != nil }
+
+// Error says why an image could not be read. It matches errors.ErrUnsupported
+// where the file is sound but uses a feature that is not read.
+type Error struct {
+	Path string
+	// Err names the cause and its place in the file, without the path.
+	Err error
+}
+
+func (e *Error) Error() string { return e.Path + ": " + e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// Open reads the image at path. With raw, the file is a headerless buffer of that layout.
+// Every error is an *Error.
+func Open(path string, raw *verdict.Layout) (*picture.Image, error) {
+	m, err := open(path, raw)
+	if err != nil {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		return nil, &Error{Path: path, Err: err}
+	}
+	return m, nil
+}
+
+func open(path string, raw *verdict.Layout) (*picture.Image, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("not a regular file")
+	}
+	return read(io.NewSectionReader(f, 0, info.Size()), raw)
+}
+
+// Decode reads an image that is already in memory. The result does not refer to data.
+func Decode(data []byte, raw *verdict.Layout) (*picture.Image, error) {
+	return read(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), raw)
+}
+
+func read(r *io.SectionReader, raw *verdict.Layout) (*picture.Image, error) {
+	if r.Size() == 0 {
+		return nil, errors.New("file is empty")
+	}
+	if raw != nil {
+		return readRaw(r, raw)
+	}
+	head, err := decode.Head(r, HeadSize)
+	if err != nil {
+		return nil, err
+	}
+	decoder := decoderFor(head)
+	if decoder == nil {
+		return nil, fmt.Errorf("not an image of a known format: it starts with %q", head[:min(len(head), 8)])
+	}
+	return decoder(r)
+}

@@ -1,0 +1,180 @@
+// Package pnm reads the Netpbm family: PBM, PGM and PPM in text and binary, and PFM.
+package pnm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/raydiff/raydiff/render/format/internal/decode"
+	"github.com/raydiff/raydiff/render/picture"
+)
+
+// maxHeader bounds a header with its comments, in bytes.
+const maxHeader = 64 << 10
+
+// Match reports whether a file that starts with head is an image of this
+// family, sound or damaged, and not text that happens to start with "P3" or "PF".
+func Match(head []byte) bool {
+	h, err := parseHeader(head)
+	switch {
+	case h.kind == 0:
+		return false
+	case err != nil:
+		return errors.Is(err, errShortHeader) || !decode.IsText(head)
+	case h.isText():
+		return startsWithSamples(head[h.size:], h)
+	}
+	// Binary samples may all be printable, but then they are not lines of numbers.
+	return !decode.IsText(head) || head[2] == '\n' || head[2] == '\r' || bytes.Count(head, []byte("\n")) <= 1
+}
+
+// Decode reads an image. A PFM's samples stay as stored, whatever its scale.
+func Decode(r *io.SectionReader) (*picture.Image, error) {
+	head, err := decode.Head(r, maxHeader)
+	if err != nil {
+		return nil, err
+	}
+	h, err := parseHeader(head)
+	if len(head) == maxHeader && h.size == maxHeader {
+		return nil, fmt.Errorf("header is over the limit of %d bytes", maxHeader)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := decode.CheckSize(h.width, h.height, h.channels()*h.sampleType().Size()); err != nil {
+		return nil, err
+	}
+	var data []byte
+	if h.isText() {
+		data, err = readText(r, h)
+	} else {
+		data, err = readBinary(r, h, head)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return h.image(data), nil
+}
+
+func (h *header) sampleType() picture.Type {
+	switch {
+	case h.isFloat():
+		return picture.Float32
+	case h.white > 255:
+		return picture.Uint16
+	}
+	return picture.Uint8
+}
+
+func (h *header) image(data []byte) *picture.Image {
+	m := picture.Interleaved(h.width, h.height, h.sampleType(), data, picture.ColourNames(h.channels())...)
+	m.Format = h.describe()
+	if len(h.comments) > 0 {
+		decode.AddText(&m.Metadata, "comment", strings.Join(h.comments, "\n"))
+	}
+	for i := range m.Channels {
+		c := &m.Channels[i]
+		if h.isFloat() {
+			c.Offset, c.YStride = c.Offset+(h.height-1)*c.YStride, -c.YStride
+		} else {
+			c.White, m.Transfer = float64(h.white), picture.SRGB
+		}
+	}
+	if scale := math.Abs(h.scale); h.isFloat() && scale != 1 {
+		m.Notes = append(m.Notes, fmt.Sprintf("the PFM header's scale of %g is not applied", scale))
+	}
+	return m
+}
+
+func (h *header) describe() string {
+	name, colour := "PGM", "grey"
+	if h.channels() == 3 {
+		name, colour = "PPM", "RGB"
+	}
+	switch {
+	case h.isFloat():
+		return "PFM, float32 " + colour
+	case h.isBitmap():
+		return "PBM, 1-bit"
+	case h.white != 255 && h.white != 65535:
+		return fmt.Sprintf("%s, %s from 0 to %d", name, colour, h.white)
+	}
+	return fmt.Sprintf("%s, %d-bit %s", name, 8*h.sampleType().Size(), colour)
+}
+
+func readBinary(r *io.SectionReader, h *header, head []byte) ([]byte, error) {
+	rowBytes := int64(h.width * h.channels() * h.sampleType().Size())
+	if h.isBitmap() {
+		rowBytes = int64(h.width+7) / 8
+	}
+	size := rowBytes * int64(h.height)
+	start := h.samplesStart(head, r.Size()-size)
+	if have := max(0, r.Size()-start); have < size {
+		row := int(have / rowBytes)
+		if h.isFloat() {
+			row = h.height - 1 - row
+		}
+		return nil, decode.EndsInRow(h.width, h.height, row)
+	}
+	if err := checkEnd(r, h, start+size); err != nil {
+		return nil, err
+	}
+	data, err := decode.Read(r, start, size)
+	switch {
+	case err != nil:
+		return nil, err
+	case h.isBitmap():
+		return unpackBits(data, h), nil
+	case h.scale >= 0:
+		decode.Swap(data, h.sampleType().Size())
+	}
+	return data, nil
+}
+
+// samplesStart finds the first sample. One white-space character ends a header,
+// but writers also leave "\r\n" or " \n" there. The first sample may itself look
+// like white space, so the longer ending counts only where the file's size confirms it.
+func (h *header) samplesStart(head []byte, bySize int64) int64 {
+	rest := head[h.size:]
+	line := restOfLine(rest)
+	if bytes.HasPrefix(line, []byte("#")) {
+		h.comments = append(h.comments, string(line[1:]))
+		h.size += len(line)
+		return h.samplesStart(head, bySize)
+	}
+	if n := bySize - int64(h.size); n > 1 && n <= int64(len(rest)) && rest[0] != '\n' &&
+		rest[n-1] == '\n' && len(bytes.TrimSpace(rest[:n])) == 0 {
+		return bySize
+	}
+	return int64(h.size) + 1
+}
+
+// checkEnd refuses more than a line end after the samples: a second picture, or
+// a file whose bytes were written in text mode, would otherwise be compared in part.
+func checkEnd(r *io.SectionReader, h *header, end int64) error {
+	extra := r.Size() - end
+	tail, err := decode.Read(r, end, min(extra, 3))
+	if err != nil {
+		return err
+	}
+	if extra > 2 || slices.ContainsFunc(tail, func(c byte) bool { return !isSpace(c) }) {
+		return fmt.Errorf("header promises %dx%d, but %d more bytes follow the last row, from byte %d", h.width, h.height, extra, end)
+	}
+	return nil
+}
+
+// unpackBits widens a PBM's rows, in which a set bit is black.
+func unpackBits(packed []byte, h *header) []byte {
+	data, rowBytes := decode.Alloc(h.width*h.height), (h.width+7)/8
+	for y := range h.height {
+		for x := range h.width {
+			data[y*h.width+x] = packed[y*rowBytes+x/8]>>(7-x%8)&1 - 1
+		}
+	}
+	return data
+}

@@ -1,0 +1,37 @@
+//go:build !purego
+
+package picture
+
+import "golang.org/x/sys/cpu"
+
+//go:generate go run gen/row.go -out widen_amd64.s -stubs widen_amd64.go -pkg picture
+
+// rowVector does Row's work for as many groups of eight samples as it safely
+// can, and returns the number of samples done. Every processor with AVX2 has F16C.
+func (c *Channel) rowVector(dst []float32, x, y int) int {
+	if !cpu.X86.HasAVX2 || c.XStride <= 0 || len(dst) < 8 {
+		return 0
+	}
+	src := c.Data[c.Offset+y*c.YStride+x*c.XStride:]
+	n := len(dst)
+	// The kernels load up to four bytes for a sample.
+	if (n-1)*c.XStride+4 > len(src) {
+		n = max(0, len(src)-4) / c.XStride
+	}
+	if n &^= 7; n == 0 {
+		return 0
+	}
+	switch white := float32(c.White); c.Type {
+	case Uint8:
+		widenUint8(&dst[0], &src[0], n, c.XStride, white)
+	case Uint16:
+		widenUint16(&dst[0], &src[0], n, c.XStride, white)
+	case Half:
+		widenHalf(&dst[0], &src[0], n, c.XStride)
+	case Float32:
+		widenFloat32(&dst[0], &src[0], n, c.XStride)
+	default:
+		return 0
+	}
+	return n
+}
