@@ -1,0 +1,31 @@
+// The kernel language in OpenCL C 1.1.
+
+typedef float3 vec3;
+#define vec3(x, y, z) ((float3)((float)(x), (float)(y), (float)(z)))
+#define float(x) ((float)(x))
+#define int(x) ((int)(x))
+#define uint(x) ((uint)(x))
+#define STRUCT(name) typedef struct name name; struct name
+
+#define floatBitsToUint as_uint
+#define uintBitsToFloat as_float
+#define inversesqrt rsqrt
+
+STRUCT(Frame) {
+    uint width, height, samples, seed, pass, entropy, item;
+    __global const uint *in;
+    __global uint *out;
+};
+
+#define loadInput(frame, i) ((frame).in[i])
+#define loadOutput(frame, i) ((frame).out[i])
+#define storeOutput(frame, i, word) ((frame).out[i] = (word))
+
+void run(Frame frame);
+
+__kernel void raydiff(__global const uint *in, __global uint *out, uint width, uint height, uint samples,
+                      uint seed, uint pass, uint first, uint count, uint entropy) {
+    uint i = uint(get_global_id(0));
+    Frame frame = {width, height, samples, seed, pass, entropy, first + i, in, out};
+    if (i < count) run(frame);
+}

@@ -1,0 +1,71 @@
+package worker
+
+import (
+	"encoding/json"
+
+	"github.com/raydiff/raydiff/runner/gpu"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// The roles, as the first argument of raydiff's own binary.
+const (
+	ProbeRole = "__probe" // then an API; prints a Probe
+	WorkRole  = "__work"  // then a Job; leaves ReportFile
+)
+
+// Probe is what a child saw of one API. Without devices it has a reason.
+type Probe struct {
+	// Devices are in the order that Job.Index counts.
+	Devices []gpu.Info `json:"devices,omitempty"`
+	Reason  string     `json:"reason,omitempty"`
+	Advice  string     `json:"advice,omitempty"`
+}
+
+// Job is one execution of a kernel. The child reads a user's kernel and its
+// inputs from the folder that it starts in, and leaves its files there.
+type Job struct {
+	API   result.API `json:"api"`
+	Index int        `json:"index,omitempty"` // as in result.Target
+	// Health asks for the smallest job that shows a device to work, in place of Workload.
+	Health   bool            `json:"health,omitempty"`
+	Workload result.Workload `json:"workload,omitzero"`
+	// Source is where the user's kernel lies, if not at Workload.Kernel, which names it in messages.
+	Source  string   `json:"source,omitempty"`
+	Options []string `json:"options,omitempty"`
+	// Fill replaces DefaultFill.
+	Fill *uint32 `json:"fill,omitempty"`
+	// SkipCode saves the time that some drivers take to hand over compiled code.
+	SkipCode bool `json:"skip_code,omitempty"`
+}
+
+// DefaultFill is what device buffers hold before a kernel writes to them.
+const DefaultFill = 0xDEADBEEF
+
+// Args are the arguments that make raydiff do the job.
+func (j Job) Args() []string {
+	data, _ := json.Marshal(j) // its types all encode
+	return []string{WorkRole, string(data)}
+}
+
+// ReportFile holds the child's Report. CodeFiles is a glob for its compiled code.
+const (
+	ReportFile = "raydiff-report.json"
+	CodeFiles  = "raydiff-kernel.*"
+)
+
+// Report is how a Job went. The child rewrites it at each stage, so that one
+// that is killed leaves the device, the code and the stage that it was in.
+type Report struct {
+	// Status is Pass when the job ran to its end, whatever its outputs hold;
+	// Skip; Error when it did not build or start; Crash for a fault at run time;
+	// or Fail when a health check computed the wrong thing.
+	Status result.Status `json:"status"`
+	Cause  string        `json:"cause,omitempty"` // one line
+	// Unfinished is set until the child ends by itself. Cause is then its stage: "while compiling".
+	Unfinished bool `json:"unfinished,omitempty"`
+	// Device is the one that really ran. It is zero for the cpu API.
+	Device  result.Device `json:"device,omitzero"`
+	Timing  result.Timing `json:"timing,omitzero"`
+	Outputs []string      `json:"outputs,omitempty"`
+	Code    []string      `json:"code,omitempty"`
+}
