@@ -1,0 +1,187 @@
+package view
+
+import (
+	"encoding/binary"
+	"image"
+	"image/color"
+	"image/draw"
+	"math"
+)
+
+// Painter is an image with all that decides its colours. It is safe for concurrent use.
+type Painter interface {
+	// Size is that of the image, in its own pixels.
+	Size() image.Point
+	// Paint draws into dst, which is the viewport's frame and may be a sub-image.
+	// It leaves alone the pixels of dst that lie outside the image.
+	Paint(dst *image.RGBA, v Viewport)
+}
+
+// Thumbnail returns the whole image, shrunk where it must be to fit within limit.
+func Thumbnail(p Painter, limit image.Point) *image.RGBA {
+	whole := image.Rectangle{Max: p.Size()}
+	return Crop(p, whole, min(1, Fit(whole, limit).Scale))
+}
+
+// Crop returns a region of the image at a scale. Above 1, its pixels are sharp squares.
+func Crop(p Painter, region image.Rectangle, scale float64) *image.RGBA {
+	scaled := func(n int) int { return max(1, int(float64(n)*scale+1e-6)) }
+	dst := image.NewRGBA(image.Rect(0, 0, scaled(region.Dx()), scaled(region.Dy())))
+	v := Fit(region, dst.Rect.Size())
+	v.Scale = scale
+	p.Paint(dst, v)
+	return dst
+}
+
+// Fill paints a rectangle of dst in one colour.
+func Fill(dst *image.RGBA, r image.Rectangle, c color.RGBA) {
+	draw.Draw(dst, r, &image.Uniform{c}, image.Point{}, draw.Src)
+}
+
+// Surround returns the four rectangles that make up outer without inner.
+func Surround(outer, inner image.Rectangle) [4]image.Rectangle {
+	return [4]image.Rectangle{
+		{outer.Min, image.Pt(outer.Max.X, inner.Min.Y)},
+		{image.Pt(outer.Min.X, inner.Max.Y), outer.Max},
+		{image.Pt(outer.Min.X, inner.Min.Y), image.Pt(inner.Min.X, inner.Max.Y)},
+		{image.Pt(inner.Max.X, inner.Min.Y), image.Pt(outer.Max.X, inner.Max.Y)},
+	}
+}
+
+// Outline draws a line of that width around r, outside it where dst has the room, with a dark edge.
+func Outline(dst *image.RGBA, r image.Rectangle, width int, c color.RGBA) {
+	outer := r.Inset(-width - 1).Intersect(dst.Rect)
+	for _, side := range Surround(outer.Inset(-1), outer) {
+		Fill(dst, side, color.RGBA{A: 0xff})
+	}
+	for _, side := range Surround(outer, outer.Inset(width)) {
+		Fill(dst, side, c)
+	}
+}
+
+// grid relates the pixels of a frame to the samples of one level of a pyramid.
+type grid struct {
+	dst  *image.RGBA
+	area image.Rectangle // the part of the frame that the image covers
+	size image.Point     // of the level
+	// The centre of area's first pixel is at (x, y) of the level, and step is the way to the next.
+	x, y, step float64
+}
+
+func newGrid(dst *image.RGBA, v Viewport, size image.Point, level int) grid {
+	frame := dst.Rect.Size()
+	area := v.Project(image.Rectangle{Max: size}, frame).Intersect(image.Rectangle{Max: frame})
+	x, y := v.ToImage(float64(area.Min.X)+0.5, float64(area.Min.Y)+0.5, frame)
+	shrink := math.Ldexp(1, -level)
+	return grid{dst, area, levelSize(size, level), x * shrink, y * shrink, shrink / v.Scale}
+}
+
+// pixels returns row y of the area.
+func (g *grid) pixels(y int) []byte {
+	return g.dst.Pix[(g.area.Min.Y+y)*g.dst.Stride+4*g.area.Min.X:][:4*g.area.Dx()]
+}
+
+// shadeFunc fills colours with those of the samples from (x, y) rightwards.
+type shadeFunc func(colours []uint32, x, y int)
+
+// paintNearest gives each pixel the colour of the sample under its centre, and
+// shades each sample once. With over set, a colour of zero leaves its pixel alone.
+func (g *grid) paintNearest(over bool, start func(width int) shadeFunc) {
+	if g.area.Empty() {
+		return
+	}
+	column := func(x int) int { return min(max(int(g.x+float64(x)*g.step), 0), g.size.X-1) }
+	first := column(0)
+	columns := make([]int32, g.area.Dx())
+	for x := range columns {
+		columns[x] = int32(column(x) - first)
+	}
+	width := int(columns[len(columns)-1]) + 1
+	inBands(g.area.Dy(), func() func(y0, y1 int) {
+		colours, shade := make([]uint32, width), start(width)
+		return func(y0, y1 int) {
+			shaded := -1
+			for y := y0; y < y1; y++ {
+				row := min(max(int(g.y+float64(y)*g.step), 0), g.size.Y-1)
+				if row == shaded && !over {
+					copy(g.pixels(y), g.pixels(y-1))
+					continue
+				}
+				if row != shaded {
+					shade(colours, first, row)
+					shaded = row
+				}
+				spread(g.pixels(y), colours, columns, over)
+			}
+		}
+	})
+}
+
+func spread(pixels []byte, colours []uint32, columns []int32, over bool) {
+	if !over {
+		for x, i := range columns {
+			binary.LittleEndian.PutUint32(pixels[4*x:4*x+4], colours[i])
+		}
+		return
+	}
+	for x, i := range columns {
+		if c := colours[i]; c != 0 {
+			binary.LittleEndian.PutUint32(pixels[4*x:4*x+4], c)
+		}
+	}
+}
+
+// tap is a place between two neighbouring samples.
+type tap struct {
+	first  int32
+	weight float32 // of the second; never 0 or 1, as zero times infinity would be NaN
+}
+
+// tapAt needs at least two samples.
+func tapAt(at float64, samples int) tap {
+	first := min(max(int(at-0.5), 0), samples-2)
+	return tap{int32(first), float32(min(max(at-0.5-float64(first), 1e-6), 1-1e-6))}
+}
+
+// paintSmooth interpolates the planes at each pixel's centre, and shades the results.
+func (g *grid) paintSmooth(planes []*pyramid, level int, shade func(colours []uint32, samples [][]float32)) {
+	if g.area.Empty() {
+		return
+	}
+	taps := make([]tap, g.area.Dx())
+	first := tapAt(g.x, g.size.X).first
+	for x := range taps {
+		taps[x] = tapAt(g.x+float64(x)*g.step, g.size.X)
+		taps[x].first -= first
+	}
+	width := int(taps[len(taps)-1].first) + 2
+	inBands(g.area.Dy(), func() func(y0, y1 int) {
+		readers, samples := make([]rowFunc, len(planes)), make([][]float32, len(planes))
+		for i, p := range planes {
+			readers[i], samples[i] = p.level(level), make([]float32, len(taps))
+		}
+		upper, lower, colours := make([]float32, width), make([]float32, width), make([]uint32, len(taps))
+		return func(y0, y1 int) {
+			for y := y0; y < y1; y++ {
+				row := tapAt(g.y+float64(y)*g.step, g.size.Y)
+				for i, read := range readers {
+					interpolate(samples[i], read(upper, int(first), int(row.first)), read(lower, int(first), int(row.first)+1), taps, row.weight)
+				}
+				shade(colours, samples)
+				pixels := g.pixels(y)
+				for x, c := range colours {
+					binary.LittleEndian.PutUint32(pixels[4*x:4*x+4], c)
+				}
+			}
+		}
+	})
+}
+
+func interpolate(dst, top, bottom []float32, taps []tap, down float32) {
+	dst, bottom, up := dst[:len(taps)], bottom[:len(top)], 1-down
+	for x, t := range taps {
+		i := int(t.first)
+		right := top[i+1]*up + bottom[i+1]*down
+		dst[x] = (top[i]*up+bottom[i]*down)*(1-t.weight) + right*t.weight
+	}
+}

@@ -1,0 +1,129 @@
+package view
+
+import (
+	"image"
+	"math"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// rowFunc returns the samples of row y from column x on, as many as scratch
+// holds. The result is scratch, or storage that must not be changed.
+type rowFunc func(scratch []float32, x, y int) []float32
+
+// poolFunc fills dst with one value for each 2x2 block of two rows, which are twice as long.
+type poolFunc func(dst, top, bottom []float32)
+
+// pyramid is a plane of samples and its halvings, each made when it is first drawn.
+type pyramid struct {
+	size image.Point
+	base func() rowFunc // a reader for one goroutine
+	pool poolFunc
+
+	mu     sync.Mutex
+	levels [32]rowFunc
+}
+
+// levelSize is the size of a plane after that many halvings, rounded up.
+func levelSize(size image.Point, level int) image.Point {
+	return image.Pt((size.X-1)>>level+1, (size.Y-1)>>level+1)
+}
+
+func storedRows(values []float32, width int) rowFunc {
+	return func(scratch []float32, x, y int) []float32 { return values[y*width+x:][:len(scratch)] }
+}
+
+// level returns a reader of that level for one goroutine.
+func (p *pyramid) level(level int) rowFunc {
+	if level == 0 {
+		return p.base()
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.levels[level] == nil {
+		p.levels[level] = p.build(level)
+	}
+	return p.levels[level]
+}
+
+// build makes a level from the nearest finer one. The levels between are never stored.
+func (p *pyramid) build(level int) rowFunc {
+	size := levelSize(p.size, level)
+	values := make([]float32, size.X*size.Y)
+	inBands(size.Y, func() func(y0, y1 int) {
+		read := p.halving(level)
+		return func(y0, y1 int) {
+			for y := y0; y < y1; y++ {
+				read(values[y*size.X:][:size.X], 0, y)
+			}
+		}
+	})
+	return storedRows(values, size.X)
+}
+
+// halving returns a reader, for one goroutine, that pools whole rows of a level into its scratch.
+func (p *pyramid) halving(level int) rowFunc {
+	finer, size := p.levels[level-1], levelSize(p.size, level-1)
+	if level == 1 {
+		finer = p.base()
+	} else if finer == nil {
+		finer = p.halving(level - 1)
+	}
+	upper, lower := make([]float32, size.X), make([]float32, size.X)
+	return func(dst []float32, _, y int) []float32 {
+		top, bottom := finer(upper, 0, 2*y), finer(lower, 0, min(2*y+1, size.Y-1))
+		pairs := size.X / 2
+		p.pool(dst[:pairs], top, bottom)
+		if pairs < len(dst) {
+			t, b := top[size.X-1], bottom[size.X-1]
+			p.pool(dst[pairs:], []float32{t, t}, []float32{b, b})
+		}
+		return dst
+	}
+}
+
+// poolMean averages. NaN and the infinities survive it, so they show at any zoom.
+func poolMean(dst, top, bottom []float32) {
+	top, bottom = top[:2*len(dst)], bottom[:2*len(dst)]
+	for i := range dst {
+		dst[i] = (0.25*top[2*i] + 0.25*top[2*i+1]) + (0.25*bottom[2*i] + 0.25*bottom[2*i+1])
+	}
+}
+
+// poolFirst keeps one sample of the four, or a NaN. The mean of ids, or of a hit and a miss, means nothing.
+func poolFirst(dst, top, bottom []float32) {
+	poolLargest(dst, top, bottom)
+	for i, v := range dst {
+		if !math.IsNaN(float64(v)) {
+			dst[i] = top[2*i]
+		}
+	}
+}
+
+// poolLargest keeps the value furthest from zero, so that one bad pixel shows at any zoom.
+func poolLargest(dst, top, bottom []float32) {
+	top, bottom = top[:2*len(dst)], bottom[:2*len(dst)]
+	for i := range dst {
+		dst[i] = fromMagnitude(max(magnitude(top[2*i]), magnitude(top[2*i+1]), magnitude(bottom[2*i]), magnitude(bottom[2*i+1])))
+	}
+}
+
+// inBands covers the rows from 0 to height on all cores. Each goroutine calls
+// start once, and the function that it returns for each of its bands.
+func inBands(height int, start func() func(y0, y1 int)) {
+	const band = 32
+	var next atomic.Int64
+	work := func() {
+		do := start()
+		for y := int(next.Add(band)) - band; y < height; y = int(next.Add(band)) - band {
+			do(y, min(y+band, height))
+		}
+	}
+	var wg sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), height/band) - 1 {
+		wg.Go(work)
+	}
+	work()
+	wg.Wait()
+}
