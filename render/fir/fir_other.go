@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package fir
+
+func applyVector(_, _ []float32, _ []int, _ Kernel) int { return 0 }
