@@ -1,6 +1,35 @@
 // Package child is the entry point of the processes that raydiff starts from its own binary.
 package child
 
+import (
+	"os"
+	"os/signal"
+	"strings"
+
+	"github.com/raydiff/raydiff/runner/agent"
+	"github.com/raydiff/raydiff/runner/target"
+	"github.com/raydiff/raydiff/runner/worker"
+)
+
 // Main runs the role that args name and returns its exit status. ok is false
-// when args are an ordinary command line.
-func Main(_ []string) (code int, ok bool) { return 0, false }
+// when args are an ordinary command line. args leave out the program's name.
+func Main(args []string) (code int, ok bool) {
+	if len(args) == 0 || !strings.HasPrefix(args[0], "__") {
+		return 0, false
+	}
+	signal.Reset() // the command line's handlers would keep a child from dying
+	for _, roles := range []func([]string) (int, bool){agent.Main, target.Main, worker.Main} {
+		if code, ok := roles(args); ok {
+			return code, true
+		}
+	}
+	return 0, false
+}
+
+// ExitIfChild is for the TestMain of a package whose tests start an agent: the
+// test binary then stands in for raydiff's own.
+func ExitIfChild() {
+	if code, ok := Main(os.Args[1:]); ok {
+		os.Exit(code)
+	}
+}

@@ -1,0 +1,199 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// validName reports whether a file's name stays inside the folder that it starts at.
+func validName(name string) bool {
+	return fs.ValidPath(name) && name != "." && filepath.IsLocal(name) && !strings.ContainsRune(name, 0)
+}
+
+// sharesDir reports whether other jobs may write the files that this one leaves.
+func (j *Job) sharesDir() bool {
+	return len(j.Outputs) > 0 && (filepath.IsAbs(j.Dir) || strings.HasPrefix(j.Dir, "{build}") || strings.HasPrefix(j.Dir, "{cache}"))
+}
+
+// refusal is a mistake in a job, which keeps its child from starting.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// attempt runs one job and answers it. An error is the host's.
+func (s *server) attempt(ctx context.Context, x *exchange, req *request) error {
+	home := filepath.Join(s.folders.session, strconv.FormatUint(x.id, 10))
+	out := filepath.Join(home, "out")
+	defer removeAll(home)
+	if err := errors.Join(os.Mkdir(home, 0o700), os.Mkdir(out, 0o700)); err != nil {
+		return err
+	}
+	l, err := s.prepare(req, home, out)
+	if err != nil {
+		return s.refuse(ctx, x, err)
+	}
+	takeBack, err := s.inputs.stage(ctx, x, req, out)
+	if err != nil {
+		return s.refuse(ctx, x, err)
+	}
+	defer takeBack()
+	if req.sharesDir() {
+		release, err := s.lockDir(ctx, l.Dir)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	harvest, err := newHarvest(req.Outputs, out, l.Dir)
+	if err != nil {
+		return s.refuse(ctx, x, err)
+	}
+	defer harvest.close()
+	if req.sharesDir() {
+		harvest.outwaitClock()
+	}
+
+	exit, err := s.launch(ctx, x, l)
+	if err != nil {
+		return err
+	}
+	if err := s.shutdown.hold(ctx, exit); err != nil {
+		return err
+	}
+	if (!exit.OK() || len(req.Outputs) > 0) && diskFull(out) {
+		return fmt.Errorf("no space left in %s; free some, or set TMPDIR to another disk", filepath.Dir(s.folders.session))
+	}
+	sources := []source{pathSource(result.Stdout, l.Stdout), pathSource(result.Stderr, l.Stderr)}
+	return s.answer(ctx, x, exit, append(sources, harvest.gather(exit)...))
+}
+
+// refuse answers a job whose child did not start because of a refusal. It returns any other error.
+func (s *server) refuse(ctx context.Context, x *exchange, err error) error {
+	var why refusal
+	if !errors.As(err, &why) {
+		return err
+	}
+	empty := []source{pathSource(result.Stdout, ""), pathSource(result.Stderr, "")}
+	return s.answer(ctx, x, &Exit{Code: -1, NotStarted: string(why)}, empty)
+}
+
+// prepare makes the folders that a job names and fills in its placeholders.
+func (s *server) prepare(req *request, home, out string) (*launch, error) {
+	if len(req.Argv) == 0 {
+		return nil, refusal("the command is empty")
+	}
+	aside := filepath.Join(home, "aside")
+	for name, text := range req.Aside {
+		path, err := placeIn(aside, name)
+		if err == nil {
+			err = os.WriteFile(path, []byte(text), 0o600)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	var failed error
+	expand := func(text string) string {
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "{out}", out), "{aside}", aside)
+		for name, folder := range map[string]func(*Job) (string, error){"{cache}": s.folders.shaderCache, "{build}": s.folders.build} {
+			if strings.Contains(text, name) {
+				path, err := folder(&req.Job)
+				text, failed = strings.ReplaceAll(text, name, path), cmp.Or(failed, err)
+			}
+		}
+		return text
+	}
+	l := &launch{
+		Env: map[string]string{}, Unset: req.Unset, Dir: expand(req.Dir),
+		Timeout: cmp.Or(req.Timeout, DefaultTimeout), StreamLimit: req.StreamLimit, Live: req.Live,
+		Stdout: filepath.Join(home, result.Stdout), Stderr: filepath.Join(home, result.Stderr),
+	}
+	for _, arg := range req.Argv {
+		l.Argv = append(l.Argv, expand(arg))
+	}
+	for name, value := range req.Env {
+		l.Env[name] = expand(value)
+	}
+	if failed != nil {
+		return nil, failed
+	}
+	return l, l.settleDir(out)
+}
+
+func (l *launch) settleDir(out string) error {
+	if !filepath.IsAbs(l.Dir) {
+		l.Dir = filepath.Join(out, l.Dir)
+	}
+	if rel, err := filepath.Rel(out, l.Dir); err == nil && filepath.IsLocal(rel) {
+		return os.MkdirAll(l.Dir, 0o700)
+	}
+	if info, err := os.Stat(l.Dir); err != nil || !info.IsDir() {
+		return refusal("there is no folder " + l.Dir + " to start in")
+	}
+	return nil
+}
+
+// placeIn returns the path of a named file under dir, whose folders it makes.
+func placeIn(dir, name string) (string, error) {
+	if !validName(name) {
+		return "", refusal(fmt.Sprintf("the file %q would lie outside the attempt's folder", name))
+	}
+	path := filepath.Join(dir, name)
+	return path, os.MkdirAll(filepath.Dir(path), 0o700)
+}
+
+// lockDir waits until no other job, of any agent on this machine, writes outputs in dir.
+func (s *server) lockDir(ctx context.Context, dir string) (release func(), err error) {
+	next, err := s.dirs.take(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := lockFolder(ctx, dir)
+	if err != nil {
+		next()
+		return nil, err
+	}
+	return func() { unlock(); next() }, nil
+}
+
+// launch has a warden run the child, and passes its log on.
+func (s *server) launch(ctx context.Context, x *exchange, l *launch) (*Exit, error) {
+	w, err := s.wardens.take()
+	if err != nil {
+		return nil, err
+	}
+	log := openKernelLog()
+	defer log.close()
+	_ = w.wire.send(frame{Kind: kindRun, ID: x.id, Launch: l}) // receive sees a dead warden
+	defer context.AfterFunc(ctx, func() { _ = w.wire.send(frame{Kind: kindCancel, ID: x.id}) })()
+	for {
+		f, err := w.wire.receive()
+		if err != nil {
+			err = w.explain(err)
+			s.wardens.bury(w)
+			_ = s.shutdown.hold(ctx, &Exit{Signal: "SIGTERM"}) // the caller looks at ctx
+			return nil, fmt.Errorf("the process that watched the command died: %w", err)
+		}
+		if f.Kind == kindLog {
+			_ = x.send(f)
+			continue
+		}
+		if !f.Stuck {
+			s.wardens.giveBack(w)
+		}
+		if f.Exit == nil {
+			return nil, unexpected(f)
+		}
+		f.Exit.KernelLog = log.gpuLines()
+		return f.Exit, nil
+	}
+}

@@ -1,0 +1,54 @@
+package agent
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+const maxKernelLines = 40
+
+// kernelLog reads what is added to the kernel's log after it was opened. Many
+// systems let only root read it, and then it stays empty.
+type kernelLog struct{ fd int }
+
+func openKernelLog() kernelLog {
+	fd, err := unix.Open("/dev/kmsg", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return kernelLog{-1}
+	}
+	if _, err := unix.Seek(fd, 0, io.SeekEnd); err != nil {
+		_ = unix.Close(fd)
+		return kernelLog{-1}
+	}
+	return kernelLog{fd}
+}
+
+func (k kernelLog) close() { _ = unix.Close(k.fd) }
+
+var gpuLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(amdgpu|amdkfd|kfd|radeon|NVRM|nvidia[-_a-z]*|nouveau|i915)\b|^xe |\[drm[]:]`)
+})
+
+// gpuLines reads a record at a time, each "priority,number,time,flags;text\n" and then lines of detail.
+func (k kernelLog) gpuLines() (lines []string) {
+	var record [8192]byte
+	for len(lines) < maxKernelLines {
+		n, err := unix.Read(k.fd, record[:])
+		if errors.Is(err, unix.EPIPE) { // records were overwritten before they were read
+			continue
+		}
+		if err != nil || n == 0 {
+			break
+		}
+		_, text, _ := strings.Cut(string(record[:n]), ";")
+		if text, _, _ = strings.Cut(text, "\n"); gpuLine().MatchString(text) {
+			lines = append(lines, text)
+		}
+	}
+	return lines
+}

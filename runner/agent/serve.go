@@ -1,0 +1,181 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// The roles in which raydiff starts its own binary.
+const (
+	roleAgent  = "__agent"
+	roleWarden = "__warden"
+	flagRemote = "--remote"
+)
+
+// Main runs the role that args name. ok is false when they name none of this package's.
+func Main(args []string) (code int, ok bool) {
+	var role func(context.Context) error
+	switch {
+	case len(args) >= 1 && args[0] == roleAgent:
+		role = func(ctx context.Context) error { return serve(ctx, slices.Contains(args, flagRemote)) }
+	case len(args) == 2 && args[0] == roleWarden:
+		role = func(ctx context.Context) error { return guard(ctx, args[1]) }
+	default:
+		return 0, false
+	}
+	// SIGPIPE is caught so that a closed output leaves time to clean up.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	if err := role(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 2, true
+	}
+	return 0, true
+}
+
+// server is the agent's state.
+type server struct {
+	board   *switchboard
+	node    string
+	folders *folders
+	wardens *wardens
+	inputs  *inputs
+	dirs    turns
+	// shutdown is nil on the caller's own machine, where no scheduler ends the agent.
+	shutdown *shutdownWatch
+}
+
+// serve runs jobs until standard input closes or a signal arrives.
+func serve(ctx context.Context, remote bool) error {
+	adoptOrphans("rd-agent")
+	folders, err := openFolders()
+	if err != nil {
+		return err
+	}
+	defer folders.close()
+	s := &server{
+		board:   newSwitchboard(newWire(os.Stdin, os.Stdout)),
+		folders: folders,
+		wardens: &wardens{session: folders.session},
+		inputs:  &inputs{folders: folders},
+	}
+	s.node, _ = os.Hostname()
+	if err := s.board.wire.send(frame{Kind: kindHello, Hello: &hello{protocol, result.Version()}}); err != nil {
+		return err
+	}
+	// A warden is there from the start, to remove the folders if the agent is killed.
+	first, err := s.wardens.take()
+	if err != nil {
+		return err
+	}
+	s.wardens.giveBack(first)
+	defer s.wardens.close()
+	go folders.sweep()
+
+	jobs, stop := context.WithCancel(ctx)
+	defer stop()
+	if remote {
+		s.shutdown = watchShutdown()
+		go func() { _ = s.board.beat(jobs); stop() }()
+	}
+	go func() { _ = s.board.listen(func(f frame) { s.handle(jobs, f) }); stop() }()
+	<-jobs.Done()
+	if ctx.Err() != nil {
+		return fmt.Errorf("the agent was stopped: %w", context.Cause(ctx))
+	}
+	return nil
+}
+
+// handle acts on one frame. Every cancel is answered with a cancel, once the job is over.
+func (s *server) handle(ctx context.Context, f frame) {
+	switch {
+	case f.Kind == kindRun && f.Request != nil:
+		x := s.board.begin(f.ID)
+		job, cancel := context.WithCancel(ctx)
+		x.cancel = cancel
+		go func() {
+			defer x.end()
+			defer cancel()
+			if err := s.attempt(job, x, f.Request); err != nil && job.Err() == nil {
+				_ = x.send(frame{Kind: kindFailed, Text: err.Error()})
+			}
+		}()
+	case f.Kind == kindCancel:
+		x := s.board.find(f.ID)
+		go func() {
+			if x != nil {
+				x.cancel()
+				<-x.closed
+			}
+			_ = s.board.wire.send(f)
+		}()
+	default:
+		s.board.deliver(f)
+	}
+}
+
+// wardens is the pool of wardens, which grows to the number of jobs that run at once.
+type wardens struct {
+	session string
+	mu      sync.Mutex
+	all     []*link
+	idle    []*link
+	closed  bool
+}
+
+func (p *wardens) take() (*link, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return nil, context.Canceled
+	}
+	for len(p.idle) > 0 {
+		w := p.idle[len(p.idle)-1]
+		p.idle = p.idle[:len(p.idle)-1]
+		select {
+		case <-w.exited:
+		default:
+			return w, nil
+		}
+	}
+	w, err := startLink(selfCommand(roleWarden, p.session), nil)
+	if err == nil {
+		p.all = append(p.all, w)
+	}
+	return w, err
+}
+
+func (p *wardens) giveBack(w *link) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, w)
+}
+
+// bury kills the processes that a dead warden left to the agent.
+func (p *wardens) bury(dead *link) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.all = slices.DeleteFunc(p.all, func(w *link) bool { return w == dead })
+	killDescendants(func(pid int) bool {
+		return slices.ContainsFunc(p.all, func(w *link) bool { return w.cmd.Process.Pid == pid })
+	})
+}
+
+func (p *wardens) close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closed = true
+	var closing sync.WaitGroup
+	for _, w := range p.all {
+		closing.Go(w.close)
+	}
+	closing.Wait()
+	killDescendants(nil)
+}
