@@ -3,7 +3,6 @@
 package recipe
 
 import (
-	"encoding/binary"
 	"io"
 
 	"github.com/raydiff/raydiff/runner/gpu"
@@ -50,13 +49,4 @@ type Task struct {
 	Compiled func(code func() (gpu.Code, error))
 	// Timing is for Run to set.
 	Timing result.Timing
-}
-
-// LittleEndian returns words as the bytes of a file.
-func LittleEndian(words []uint32) []byte {
-	data := make([]byte, 0, 4*len(words))
-	for _, w := range words {
-		data = binary.LittleEndian.AppendUint32(data, w)
-	}
-	return data
 }

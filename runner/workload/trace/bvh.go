@@ -1,0 +1,148 @@
+package trace
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// node is a box in a bounding volume hierarchy: a leaf with one sphere, or two
+// children in their order along an axis.
+type node struct {
+	low, high vec
+	sphere    *sphere
+	children  [2]*node
+	axis      int
+}
+
+// padding keeps a sphere inside its box when float32 tests the box.
+const padding = 1.0 / 1024
+
+func leaf(s *sphere) *node {
+	reach := grey(s.radius + padding)
+	return &node{low: s.centre.sub(reach), high: s.centre.add(reach), sphere: s}
+}
+
+func enclose(a, b *node) node {
+	return node{
+		low:  vec{min(a.low.x, b.low.x), min(a.low.y, b.low.y), min(a.low.z, b.low.z)},
+		high: vec{max(a.high.x, b.high.x), max(a.high.y, b.high.y), max(a.high.z, b.high.z)},
+	}
+}
+
+func (n *node) area() float64 {
+	e := n.high.sub(n.low)
+	return e.x*e.y + e.y*e.z + e.z*e.x
+}
+
+// buildTree splits leaves, which it reorders, where the surface area heuristic is lowest.
+func buildTree(leaves []*node) *node {
+	if len(leaves) == 1 {
+		return leaves[0]
+	}
+	sortAlong := func(axis int) {
+		slices.SortStableFunc(leaves, func(a, b *node) int { return cmp.Compare(a.sphere.centre.axis(axis), b.sphere.centre.axis(axis)) })
+	}
+	bestCost, bestAxis, bestSplit := math.Inf(1), 0, 1
+	after := make([]float64, len(leaves))
+	for axis := range 3 {
+		sortAlong(axis)
+		box := *leaves[len(leaves)-1]
+		for i, l := range slices.Backward(leaves) {
+			box = enclose(&box, l)
+			after[i] = box.area() * float64(len(leaves)-i)
+		}
+		box = *leaves[0]
+		for i := 1; i < len(leaves); i++ {
+			if cost := box.area()*float64(i) + after[i]; cost < bestCost {
+				bestCost, bestAxis, bestSplit = cost, axis, i
+			}
+			box = enclose(&box, leaves[i])
+		}
+	}
+	sortAlong(bestAxis)
+	a, b := buildTree(leaves[:bestSplit]), buildTree(leaves[bestSplit:])
+	n := enclose(a, b)
+	n.children, n.axis = [2]*node{a, b}, bestAxis
+	return &n
+}
+
+// flatten appends the tree in the order in which rays of one octant meet it,
+// laid out as spheres.kernel says. Bit i of octant is set for rays that run down axis i.
+func (n *node) flatten(w *words, octant int) {
+	const leafBit = 1 << 31
+	if s := n.sphere; s != nil {
+		w.vecs(&s.centre, &vec{x: s.radius})
+		*w = append(*w, leafBit|s.address)
+		return
+	}
+	w.vecs(&n.low, &n.high)
+	link := len(*w)
+	*w = append(*w, 0)
+	near := octant >> n.axis & 1
+	n.children[near].flatten(w, octant)
+	n.children[1-near].flatten(w, octant)
+	(*w)[link] = uint32(len(*w))
+}
+
+// search finds the sphere that a ray enters first.
+type search struct {
+	ray
+	slope vec // the direction's reciprocals
+	// skipped is the sphere that the ray starts on. With anyWillDo, the first one found ends the search.
+	skipped   *sphere
+	anyWillDo bool
+
+	t     float64
+	found *sphere
+}
+
+func (s *search) run(root *node) {
+	s.slope = vec{1 / s.direction.x, 1 / s.direction.y, 1 / s.direction.z}
+	var nearChild [3]int
+	for axis := range nearChild {
+		if s.direction.axis(axis) < 0 {
+			nearChild[axis] = 1
+		}
+	}
+	pending := append(make([]*node, 0, 32), root)
+	for len(pending) > 0 {
+		n := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		for n.sphere == nil && s.meets(n) {
+			near := nearChild[n.axis]
+			pending = append(pending, n.children[1-near])
+			n = n.children[near]
+		}
+		if n.sphere == nil || n.sphere == s.skipped {
+			continue
+		}
+		if t, _, ok := s.crossings(n.sphere.centre, n.sphere.radius); ok && t > 0 && t < s.t {
+			s.t, s.found = t, n.sphere
+			if s.anyWillDo {
+				return
+			}
+		}
+	}
+}
+
+func (s *search) meets(n *node) bool {
+	enter, leave := clip(0, s.t, n.low.x-s.origin.x, n.high.x-s.origin.x, s.slope.x)
+	enter, leave = clip(enter, leave, n.low.y-s.origin.y, n.high.y-s.origin.y, s.slope.y)
+	enter, leave = clip(enter, leave, n.low.z-s.origin.z, n.high.z-s.origin.z, s.slope.z)
+	return enter <= leave
+}
+
+// clip narrows a span of a ray to one slab. A NaN, from a ray that lies in the slab's face, changes nothing.
+func clip(enter, leave, low, high, slope float64) (float64, float64) {
+	if slope < 0 {
+		low, high = high, low
+	}
+	if t := low * slope; t > enter {
+		enter = t
+	}
+	if t := high * slope; t < leave {
+		leave = t
+	}
+	return enter, leave
+}

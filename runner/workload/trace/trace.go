@@ -1,0 +1,88 @@
+// Package trace holds the two path-traced workloads: their scenes, and the
+// float64 renderers that their kernels are compared with. The two sides share
+// the scene's float32 numbers and the random stream, and no code.
+package trace
+
+import (
+	"math"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/raydiff/raydiff/runner/gpu"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/workload/recipe"
+)
+
+// scene is a tracer's world.
+type scene interface {
+	// freeze rounds every number to float32, and returns them as the kernel reads them.
+	freeze() []uint32
+	// radiance follows one path. The scene must be frozen.
+	radiance(p path) vec
+}
+
+func tracer(r recipe.Recipe, build func() scene) recipe.Recipe {
+	file := r.Name + ".pfm"
+	r.APIs = append([]result.API{result.CPU}, recipe.ComputeAPIs()...)
+	r.Program = func() gpu.Program {
+		return gpu.Program{Builtin: r.Name, Sources: recipe.Sources("trace.kernel", r.Name+".kernel", "pixel.kernel")}
+	}
+	r.Outputs = func(result.Target, []string) []result.Output { return []result.Output{{File: file}} }
+	r.Reference = func(p result.Params) []recipe.File {
+		return []recipe.File{recipe.Picture(file, p, render(build(), p))}
+	}
+	r.Run = func(d gpu.Device, t *recipe.Task) ([]recipe.File, error) {
+		p := t.Params
+		pixels := p.Width * p.Height
+		words, err := t.Launch(d, recipe.Grid{Program: r.Program(), Input: build().freeze(), Items: pixels, Passes: p.Samples, Words: 3 * pixels})
+		if err != nil {
+			return nil, err
+		}
+		t.CountSamples()
+		return []recipe.File{recipe.Picture(file, p, words)}, nil
+	}
+	return r
+}
+
+// render returns the bits of each pixel's red, green and blue.
+func render(s scene, p result.Params) []uint32 {
+	s.freeze()
+	words := make([]uint32, 3*p.Width*p.Height)
+	var nextRow atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for y := int(nextRow.Add(1) - 1); y < p.Height; y = int(nextRow.Add(1) - 1) {
+				for x := range p.Width {
+					var sum vec
+					for pass := range p.Samples {
+						sum = sum.add(s.radiance(newPath(&p, x, y, pass)))
+					}
+					for i := range 3 {
+						words[3*(y*p.Width+x)+i] = math.Float32bits(float32(sum.axis(i) / float64(p.Samples)))
+					}
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return words
+}
+
+// words collects a kernel's input. It rounds the numbers that it is given in
+// place, so that the reference sees exactly what the kernel does.
+type words []uint32
+
+func (w *words) floats(values ...*float64) {
+	for _, v := range values {
+		*v = float64(float32(*v))
+		*w = append(*w, math.Float32bits(float32(*v)))
+	}
+}
+
+func (w *words) vecs(values ...*vec) {
+	for _, v := range values {
+		w.floats(&v.x, &v.y, &v.z)
+	}
+}
