@@ -1,0 +1,115 @@
+// Package markup holds a document of plain text in blocks, and writes it in the
+// markup of each bug tracker and as HTML. Whatever the text holds, it stays text.
+package markup
+
+import (
+	"strings"
+
+	"github.com/raydiff/raydiff/render/plain"
+)
+
+// Block is one of Heading, Paragraph, List, Facts, Table and Code.
+type Block interface{ writeTo(d Dialect) string }
+
+// Heading starts a section. Level 1 is the largest.
+type Heading struct {
+	Level int
+	Text  string
+}
+
+// Paragraph is running text.
+type Paragraph string
+
+// List is a list of sentences.
+type List []string
+
+// Fact is a value with its label.
+type Fact struct{ Label, Value string }
+
+// Facts is a list of labelled values. Those with no value are left out.
+type Facts []Fact
+
+// Table has a cell in each row for each of Head.
+type Table struct {
+	Head []string
+	Rows [][]string
+}
+
+// Code is text whose lines and spaces are kept. Mark, if set, is part of the line to look at.
+type Code struct{ Text, Mark string }
+
+// Dialect is a markup language. Its methods get text without control characters.
+type Dialect interface {
+	heading(level int, text string) string
+	paragraph(text string) string
+	list(items []string) string
+	facts(facts Facts) string
+	table(t Table) string
+	code(c Code) string
+}
+
+// Write returns the blocks in a dialect, without the empty ones.
+func Write(d Dialect, blocks []Block) string {
+	var parts []string
+	for _, b := range blocks {
+		if text := b.writeTo(d); text != "" {
+			parts = append(parts, strings.TrimRight(text, "\n")+"\n")
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+func (h Heading) writeTo(d Dialect) string { return d.heading(h.Level, plain.Line(h.Text)) }
+
+func (p Paragraph) writeTo(d Dialect) string {
+	if p == "" {
+		return ""
+	}
+	return d.paragraph(plain.Line(string(p)))
+}
+
+func (l List) writeTo(d Dialect) string {
+	if len(l) == 0 {
+		return ""
+	}
+	return d.list(each(l, plain.Line))
+}
+
+func (f Facts) writeTo(d Dialect) string {
+	var known Facts
+	for _, fact := range f {
+		if value := plain.Line(fact.Value); value != "" {
+			known = append(known, Fact{plain.Line(fact.Label), value})
+		}
+	}
+	if len(known) == 0 {
+		return ""
+	}
+	return d.facts(known)
+}
+
+func (t Table) writeTo(d Dialect) string {
+	if len(t.Rows) == 0 {
+		return ""
+	}
+	return d.table(Table{each(t.Head, plain.Line), each(t.Rows, func(row []string) []string { return each(row, plain.Line) })})
+}
+
+func (c Code) writeTo(d Dialect) string {
+	text := strings.Trim(plain.Text(c.Text), "\n")
+	if text == "" {
+		return ""
+	}
+	return d.code(Code{text, strings.TrimSpace(plain.Text(c.Mark))})
+}
+
+func each[T, U any](list []T, f func(T) U) []U {
+	out := make([]U, len(list))
+	for i, v := range list {
+		out[i] = f(v)
+	}
+	return out
+}
+
+// lines joins what f makes of each item, a line to each.
+func lines[T any](list []T, f func(T) string) string { return strings.Join(each(list, f), "\n") }

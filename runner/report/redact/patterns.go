@@ -1,0 +1,152 @@
+package redact
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// secretName matches the end of a variable's or an option's name that says its value is a secret.
+// A bare "key" or "pass" does not: renderers have key frames and render passes.
+const secretName = `(?:(?i:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|` +
+	`(?:api|access|private|secret|licen[cs]e|ssh|signing|auth)[_-]?key|` +
+	`(?:db|ssh|smtp|ftp|user|proxy|admin|mysql|login|sudo)_?(?:pass|pwd))(?:[_-]\w+)?|[A-Z0-9]_(?:KEY|AUTH|PAT))`
+
+// secretHints are words in lower case, one of which every match of secretName holds.
+var secretHints = []string{"token", "secret", "pass", "pwd", "credential", "auth", "cookie", "key", "_pat"}
+
+var secretVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(secretName + `$`) })
+
+// pattern finds private text by its form. The first group that takes part in a match is that text.
+type pattern struct {
+	// hints spare the slow expression the lines that hold none of them, in lower case.
+	hints      []string
+	expression *regexp.Regexp
+	kind       Kind
+}
+
+const hex = `[0-9a-fA-F]`
+
+var patterns = sync.OnceValue(func() []pattern {
+	const value = `(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|`
+	const scheme = `(?:(?:Bearer|Basic|token) +)?`
+	return []pattern{
+		{secretHints, regexp.MustCompile(secretName + `["']?\s*=\s*` + scheme + value + `([^\s"'=][^\s"']*))`), Secret},
+		// A compiler's "unexpected token: ')'" is no secret, so after a colon a value must look like one.
+		{secretHints, regexp.MustCompile(secretName + `["']?\s*:\s*["']?` + scheme + `([^\s"']{8,})`), Secret},
+		{secretHints, regexp.MustCompile(`--[\w-]*?` + secretName + `(?:["'], *| +)` + value + `([^\s"'-][^\s"']*))`), Secret},
+		{[]string{"bearer "}, regexp.MustCompile(`Bearer +([\w.~+/=-]{8,})`), Secret},
+		{[]string{"://"}, regexp.MustCompile(`://([^\s/:@]*:[^\s/]+|[^\s/:@]{20,})@`), Secret},
+		{
+			[]string{"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "hf_", "sk-", "xox", "akia", "eyj"},
+			regexp.MustCompile(`\b((?:gh[posu]_|github_pat_|glpat-|sk-|xox[abpr]-)[\w-]{20,}|hf_[A-Za-z0-9]{30,}|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)`),
+			Secret,
+		},
+		{[]string{"/home/", "/users/", `\users\`}, regexp.MustCompile(`(?:/home/|/Users/|:\\+Users\\+)([\pL\pN_][\pL\pN_.-]*)`), User},
+		{[]string{"gpu-", "mig-"}, regexp.MustCompile(`(?:GPU|MIG)-(` + hex + `{8}(?:-` + hex + `{4}){3}-` + hex + `{12}|` + hex + `{16})\b`), GPU},
+	}
+})
+
+// findPatterns adds the spans of s that are private by their form.
+func (r *Redactor) findPatterns(spans []span, s string) []span {
+	lower := lowerASCII(s)
+	for _, p := range patterns() {
+		for _, line := range linesWith(lower, p.hints) {
+			for _, m := range p.expression.FindAllStringSubmatchIndex(s[line[0]:line[1]], -1) {
+				group := 2 + slices.IndexFunc(m[2:], func(i int) bool { return i >= 0 })
+				start, end := line[0]+m[group], line[0]+m[group+1]
+				if alias := r.aliasOf(p.kind, s[start:end]); alias != s[start:end] {
+					spans = append(spans, span{start, end, alias, p.kind})
+				}
+			}
+		}
+	}
+	for from := 0; ; {
+		start, end := privateKey(s[from:])
+		if start < 0 {
+			return spans
+		}
+		spans = append(spans, span{from + start, from + end, Dropped, Secret})
+		from += end
+	}
+}
+
+// keyMark ends both the first and the last line of a PEM private key.
+const keyMark = "PRIVATE KEY-----"
+
+// privateKey finds the body of the first PEM private key, which ends with s if it is cut short.
+func privateKey(s string) (start, end int) {
+	if start = strings.Index(s, keyMark); start < 0 {
+		return -1, -1
+	}
+	if i := strings.Index(s[start+len(keyMark):], keyMark); i >= 0 {
+		return start, start + i + 2*len(keyMark)
+	}
+	return start, len(s)
+}
+
+// lowerASCII keeps every byte in its place, which strings.ToLower does not.
+func lowerASCII(s string) string {
+	lower := []byte(s)
+	for i, c := range lower {
+		if c-'A' < 26 {
+			lower[i] = c | 0x20
+		}
+	}
+	return string(lower)
+}
+
+// linesWith returns the start and end of each line that holds one of the words.
+func linesWith(s string, words []string) (lines [][2]int) {
+	for _, word := range words {
+		for from := 0; from < len(s); {
+			i := strings.Index(s[from:], word)
+			if i < 0 {
+				break
+			}
+			line, _, _ := strings.Cut(s[from+i:], "\n")
+			end := from + i + len(line)
+			lines = append(lines, [2]int{strings.LastIndexByte(s[:from+i], '\n') + 1, end})
+			from = end
+		}
+	}
+	slices.SortFunc(lines, func(a, b [2]int) int { return a[0] - b[0] })
+	return slices.Compact(lines)
+}
+
+func (r *Redactor) aliasOf(kind Kind, text string) string {
+	switch kind {
+	case User:
+		return userAlias
+	case GPU:
+		return r.gpuAlias(text)
+	default:
+		return Dropped
+	}
+}
+
+// gpuAlias keeps the form of a UUID, so that whatever parses one still can.
+func (r *Redactor) gpuAlias(uuid string) string {
+	const stem = "00000000-0000-0000-0000-"
+	if strings.HasPrefix(uuid, stem) {
+		return uuid
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := strings.ToLower(strings.ReplaceAll(uuid, "-", ""))
+	if r.gpus[key] == "" {
+		r.gpus[key] = fmt.Sprintf("%s%012d", stem, len(r.gpus)+1)
+	}
+	return r.gpus[key]
+}
+
+// startsTarget reports whether s is what follows the host's name in a target's id or glob.
+func startsTarget(s string) bool {
+	rest, ok := strings.CutPrefix(s, ":")
+	return ok && (strings.HasPrefix(rest, "*") ||
+		slices.ContainsFunc(result.APIs, func(api result.API) bool { return strings.HasPrefix(rest, string(api)) }))
+}

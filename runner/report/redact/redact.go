@@ -1,0 +1,129 @@
+// Package redact is the one step that takes private text out of every export:
+// secrets, user names, home folders, host names and GPU UUIDs.
+package redact
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/raydiff/raydiff/render/plain"
+)
+
+// Kind is a sort of private text, named as a sentence would name it.
+type Kind string
+
+// The kinds.
+const (
+	Secret Kind = "a secret"
+	Home   Kind = "a home folder"
+	User   Kind = "a user name"
+	Host   Kind = "a host name"
+	GPU    Kind = "a GPU's UUID"
+)
+
+// Dropped stands where a secret was.
+const Dropped = "[redacted]"
+
+// Redactor replaces private text, each piece always by the same alias. The nil
+// Redactor keeps everything. It is safe for concurrent use.
+type Redactor struct {
+	names []name
+
+	mu   sync.Mutex
+	gpus map[string]string // aliases, by UUID in lower case without dashes
+}
+
+// name is private text that is known beforehand.
+type name struct {
+	text, alias string
+	kind        Kind
+}
+
+// span is the place of private text.
+type span struct {
+	start, end int
+	alias      string
+	kind       Kind
+}
+
+// Text returns s without its private parts. Where it has any, escape codes go
+// as well, since they can stand in the middle of a name.
+func (r *Redactor) Text(s string) string {
+	if r == nil {
+		return s
+	}
+	clean := plain.Text(s)
+	spans := r.find(clean)
+	if len(spans) == 0 {
+		// The address of a terminal's link is inside an escape code.
+		if clean != s && len(r.find(s)) > 0 {
+			return clean
+		}
+		return s
+	}
+	var out strings.Builder
+	done := 0
+	for _, sp := range spans {
+		if sp.start >= done {
+			out.WriteString(clean[done:sp.start])
+			out.WriteString(sp.alias)
+		}
+		done = max(done, sp.end)
+	}
+	return out.String() + clean[done:]
+}
+
+// find returns the private spans of s by their start, the longest first. They may overlap.
+func (r *Redactor) find(s string) []span {
+	var spans []span
+	for _, n := range r.names {
+		for from := 0; ; {
+			i := strings.Index(s[from:], n.text)
+			if i < 0 {
+				break
+			}
+			start, end := from+i, from+i+len(n.text)
+			if n.standsAt(s, start, end) {
+				spans = append(spans, span{start, end, n.alias, n.kind})
+			}
+			from = start + 1
+		}
+	}
+	spans = r.findPatterns(spans, s)
+	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	return spans
+}
+
+// standsAt reports whether s[start:end] is the name, and not part of another word.
+func (n name) standsAt(s string, start, end int) bool {
+	before, after := s[:start], s[end:]
+	switch {
+	case n.kind == Secret || n.kind == GPU:
+		return true
+	case after != "" && isAlphanumeric(after[0]):
+		return false
+	case n.kind == Home && strings.Count(n.text, "/") > 1:
+		return true // as in -I/home/me
+	case !endsWord(before):
+		return false
+	case len(n.text) > 2:
+		return true
+	}
+	// A name of one or two letters is also many a variable's, so it counts only where a name would stand.
+	if n.kind == Host && startsTarget(after) {
+		return true
+	}
+	return len(s) == len(n.text) || strings.HasSuffix(before, "@") || strings.HasPrefix(after, "@")
+}
+
+func isAlphanumeric(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 26 }
+
+// endsWord reports whether a new word can start after s, which may end in \n or %2F as they are typed.
+func endsWord(s string) bool {
+	n := len(s)
+	return n == 0 || !isAlphanumeric(s[n-1]) ||
+		n > 1 && s[n-2] == '\\' && strings.Contains("nrt", s[n-1:]) ||
+		n > 2 && s[n-3] == '%'
+}
