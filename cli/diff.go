@@ -1,5 +1,109 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
 
-func newDiffCommand() *cobra.Command { return &cobra.Command{Use: "diff", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/raydiff/raydiff/render"
+	"github.com/raydiff/raydiff/render/verdict"
+)
+
+func newDiffCommand() *cobra.Command {
+	var flags diffFlags
+	cmd := &cobra.Command{
+		Use:   "diff REF GOT",
+		Short: "Compare two images, two numeric dumps or two folders",
+		Long: `Compare a result, GOT, with its reference, REF.
+
+The verdict is one of:
+  identical   every value is equal
+  rounding    the differences are within the files' precision, or your tolerance
+  noise       the images differ only as two renders of one scene do
+  different   anything else; the findings say what and where
+
+Images need no tolerance: noise is told from defects by statistics. --exact, --abs,
+--rel, --ulp and --max-flip replace that automatic rule. Formats are known by
+content, and the two files need not share one. Folders are paired by path.
+
+The exit status is 0 for the first three verdicts, 1 for different, and 2 when the
+files could not be compared.`,
+		Example: `  raydiff diff ref.exr gpu.exr -o diff.png
+  raydiff diff converged.exr quick.exr --noisy
+  raydiff diff ref.png gpu.png --abs 0.016 --allow-share 1%
+  raydiff diff ref.bin gpu.bin --raw float32 --size 1920x1080x4
+  raydiff diff cpu.txt gpu.txt --rel 1e-10
+  raydiff diff references/ results/ --json`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return fmt.Errorf("diff needs two paths, the reference and the result, and was given %d", len(args))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			rule, err := flags.rule(cmd)
+			if err != nil {
+				return err
+			}
+			folders, err := bothFolders(args[0], args[1])
+			if err != nil {
+				return err
+			}
+			if folders {
+				return diffFolders(cmd, args[0], args[1], rule, &flags)
+			}
+			return diffFiles(cmd.Context(), cmd.OutOrStdout(), args[0], args[1], rule, &flags)
+		},
+	}
+	flags.register(cmd)
+	return cmd
+}
+
+func bothFolders(ref, got string) (bool, error) {
+	a, errRef := os.Stat(ref)
+	b, errGot := os.Stat(got)
+	refFolder, gotFolder := errRef == nil && a.IsDir(), errGot == nil && b.IsDir()
+	if errRef == nil && errGot == nil && refFolder != gotFolder {
+		return false, fmt.Errorf("one of %s and %s is a folder, and the other is not", ref, got)
+	}
+	return refFolder || gotFolder, nil
+}
+
+func diffFiles(ctx context.Context, w io.Writer, ref, got string, rule verdict.Rule, flags *diffFlags) error {
+	c, err := render.CompareAndDraw(ctx, render.Source{Path: ref}, render.Source{Path: got}, rule, flags.pictures)
+	if err != nil {
+		return err
+	}
+	if !flags.json {
+		printComparison(w, c)
+	} else if err := printJSON(w, c); err != nil {
+		return err
+	}
+	if !c.Verdict.Passes() {
+		return errDiffers
+	}
+	return nil
+}
+
+func diffFolders(cmd *cobra.Command, ref, got string, rule verdict.Rule, flags *diffFlags) error {
+	pairs, err := render.CompareFolders(cmd.Context(), ref, got, rule)
+	if err != nil {
+		return err
+	}
+	summary := render.Summarise(pairs)
+	if !flags.json {
+		printFolders(cmd.OutOrStdout(), summary)
+	} else if err := printJSON(cmd.OutOrStdout(), summary); err != nil {
+		return err
+	}
+	switch {
+	case summary.Err() != nil:
+		return summary.Err()
+	case !summary.Verdict.Passes():
+		return errDiffers
+	}
+	return nil
+}

@@ -27,13 +27,14 @@ type Bucket struct {
 
 // Value is one pair of values from two dumps.
 type Value struct {
-	Field string `json:"field"`
-	Place string `json:"place"`          // as its author would name it: "Event 0, Batch 0"
-	Line  int64  `json:"line,omitempty"` // in a text dump's result, from 1
-	Ref   string `json:"ref"`            // as printed
-	Got   string `json:"got"`
-	Abs   Number `json:"abs"`
-	Rel   Number `json:"rel"`
-	ULP   Number `json:"ulp"`
-	Fails bool   `json:"fails"`
+	Field  string `json:"field"`
+	Place  string `json:"place"`            // as its author would name it: "Event 0, Batch 0"
+	Line   int64  `json:"line,omitempty"`   // in a text dump's result, from 1
+	Column int    `json:"column,omitempty"` // in bytes along that line, from 1
+	Ref    string `json:"ref"`              // as printed
+	Got    string `json:"got"`
+	Abs    Number `json:"abs"`
+	Rel    Number `json:"rel"`
+	ULP    Number `json:"ulp"`
+	Fails  bool   `json:"fails"`
 }

@@ -115,6 +115,12 @@ const (
 	Unreadable   Kind = "unreadable" // a workload's output that could not be read
 )
 
+// Kinds lists every kind of finding.
+var Kinds = []Kind{
+	Size, NonFinite, Bias, Outlier, Unwritten, Poison, Flipped, Shifted, ChannelOrder,
+	Gamma, Noisier, Pattern, ValueKind, Text, Missing, Extra, Unreadable,
+}
+
 // Rect is the pixels with X0 <= x < X1 and Y0 <= y < Y1, counted from the top left.
 type Rect struct {
 	X0 int `json:"x0"`
