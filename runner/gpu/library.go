@@ -36,8 +36,11 @@ func Load(advice string, names ...string) (*Library, error) {
 // symbol is prefix and the field's name, unless a `symbol` tag gives another
 // name. A field tagged `optional:"true"` stays nil when the symbol is missing.
 func (l *Library) Bind(prefix string, table any) error {
-	return Bind(table, func(name string) uintptr { return findSymbol(l.handle, prefix+name) }, l.Name+" has no "+prefix)
+	return Bind(table, func(name string) uintptr { return l.Symbol(prefix + name) }, l.Name+" has no "+prefix)
 }
+
+// Symbol returns an address in the library, or 0.
+func (l *Library) Symbol(name string) uintptr { return findSymbol(l.handle, name) }
 
 // Bind is Library.Bind for APIs that hand out their own addresses. An error is
 // lacks followed by the name that find returned 0 for.

@@ -22,7 +22,8 @@ type attempt struct {
 	job    Job
 	report Report
 	// failure is the status that an error would earn now.
-	failure result.Status
+	failure   result.Status
+	unwritten int
 }
 
 func work(jobJSON string) error {
@@ -62,6 +63,11 @@ func (a *attempt) run() error {
 		}
 		a.report.Outputs = append(a.report.Outputs, f.Name)
 	}
+	// A comparison would miss these in a field that is not judged, or against a reference with the same fault.
+	if a.unwritten > 0 && a.job.Fill == nil {
+		a.failure = result.Fail
+		return fmt.Errorf("%d output values are 0x%X, the fill of new device buffers: never written, or taken from memory that never was", a.unwritten, DefaultFill)
+	}
 	return nil
 }
 
@@ -72,6 +78,9 @@ func (a *attempt) recipe() (recipe.Recipe, error) {
 	}
 	if err := workload.CheckParams(w); err != nil {
 		return recipe.Recipe{}, err
+	}
+	if w.Kernel != "" {
+		return loadKernel(a.job)
 	}
 	r, ok := workload.Find(w.Builtin)
 	if !ok {
@@ -116,7 +125,7 @@ func (a *attempt) onDevice(r recipe.Recipe) ([]recipe.File, error) {
 		a.enter("while running the kernel")
 	}
 	files, err := r.Run(device, &task)
-	a.report.Timing = task.Timing
+	a.report.Timing, a.unwritten = task.Timing, task.Unwritten
 	if errors.Is(err, errUnhealthy) {
 		a.failure = result.Fail
 	}

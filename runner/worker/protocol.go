@@ -39,7 +39,7 @@ type Job struct {
 }
 
 // DefaultFill is what device buffers hold before a kernel writes to them.
-const DefaultFill = 0xDEADBEEF
+const DefaultFill uint32 = 0xDEADBEEF
 
 // Args are the arguments that make raydiff do the job.
 func (j Job) Args() []string {
@@ -58,7 +58,8 @@ const (
 type Report struct {
 	// Status is Pass when the job ran to its end, whatever its outputs hold;
 	// Skip; Error when it did not build or start; Crash for a fault at run time;
-	// or Fail when a health check computed the wrong thing.
+	// or Fail when a health check computed the wrong thing, or when Outputs,
+	// which are still worth comparing, hold DefaultFill.
 	Status result.Status `json:"status"`
 	Cause  string        `json:"cause,omitempty"` // one line
 	// Unfinished is set until the child ends by itself. Cause is then its stage: "while compiling".

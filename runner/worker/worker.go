@@ -10,6 +10,9 @@ import (
 	"runtime"
 
 	"github.com/raydiff/raydiff/runner/gpu"
+	"github.com/raydiff/raydiff/runner/gpu/cuda"
+	"github.com/raydiff/raydiff/runner/gpu/hip"
+	"github.com/raydiff/raydiff/runner/gpu/levelzero"
 	"github.com/raydiff/raydiff/runner/gpu/opencl"
 	"github.com/raydiff/raydiff/runner/result"
 )
@@ -43,6 +46,12 @@ func driver(api result.API) (gpu.Driver, error) {
 	switch api {
 	case result.OpenCL:
 		return opencl.Driver{}, nil
+	case result.CUDA:
+		return cuda.Load()
+	case result.HIP:
+		return hip.Load()
+	case result.LevelZero:
+		return levelzero.Load()
 	}
 	return nil, fmt.Errorf("raydiff has no driver for the API %q", api)
 }

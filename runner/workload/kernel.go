@@ -1,9 +1,178 @@
 package workload
 
 import (
+	"encoding/binary"
+	"fmt"
+	"io"
 	"path"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/raydiff/raydiff/runner/gpu"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/workload/recipe"
 )
 
 // IsSPIRV reports whether a user's kernel, by its name, is a ready SPIR-V module.
 func IsSPIRV(kernel string) bool { return strings.EqualFold(path.Ext(kernel), ".spv") }
+
+// entry is the function that a user's kernel defines. The file of that name in
+// assets/kernels calls it.
+type entry string
+
+const (
+	pixelEntry   entry = "pixel"
+	valueEntry   entry = "value"
+	integerEntry entry = "integer"
+)
+
+// scratchWords is the scratch memory of an item, as in scratch.kernel.
+const scratchWords = 16
+
+// Kernel makes a recipe from the content of w's kernel file, and of its inputs joined together.
+func Kernel(w result.Workload, content, input []byte) (recipe.Recipe, error) {
+	k := userKernel{input: wordsOf(input)}
+	if err := k.read(w, content); err != nil {
+		return recipe.Recipe{}, fmt.Errorf("%s: %w", w.Kernel, err)
+	}
+	if err := k.nameFiles(w.Outputs); err != nil {
+		return recipe.Recipe{}, fmt.Errorf("%s: %w", w.Kernel, err)
+	}
+	return recipe.Recipe{Name: w.Name, Program: func() gpu.Program { return k.program }, Run: k.run}, nil
+}
+
+type userKernel struct {
+	program gpu.Program
+	entry   entry
+	scratch bool
+	input   []uint32
+	files   []string
+}
+
+func (k *userKernel) read(w result.Workload, content []byte) error {
+	if IsSPIRV(w.Kernel) {
+		const magic = "\x03\x02\x23\x07"
+		if !strings.HasPrefix(string(content), magic) || len(content)%4 != 0 {
+			return fmt.Errorf("its %d bytes are not a little-endian SPIR-V module", len(content))
+		}
+		k.program.SPIRV, k.entry = content, pixelEntry
+		if slices.ContainsFunc(w.Outputs, func(o result.Output) bool { return strings.EqualFold(path.Ext(o.File), ".txt") }) {
+			k.entry = valueEntry
+		}
+		return nil
+	}
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	if err != nil {
+		return err
+	}
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
+	if before, _, found := strings.Cut(text, "\x00"); found { // a compiler would stop reading there
+		return fmt.Errorf("line %d holds a NUL byte; save the kernel as UTF-8 text", 1+strings.Count(before, "\n"))
+	}
+	// Comments go, and their lines stay: GLSL compilers refuse some characters even in a comment.
+	character := regexp.MustCompile(`.`)
+	text = regexp.MustCompile(`//(?:\\\n|.)*|/\*(?s:.*?)\*/`).ReplaceAllStringFunc(text, func(comment string) string {
+		return character.ReplaceAllString(comment, " ")
+	})
+	if k.entry, err = findEntry(text); err != nil {
+		return err
+	}
+	k.program.Sources = recipe.Sources()
+	if k.scratch = strings.Contains(text, "loadScratch") || strings.Contains(text, "storeScratch"); k.scratch {
+		k.program.Sources = recipe.Sources("scratch.kernel")
+	}
+	k.program.Sources = append(k.program.Sources, gpu.Source{Name: w.Kernel, Text: text}, recipe.Source(string(k.entry)+".kernel"))
+	return nil
+}
+
+func findEntry(text string) (entry, error) {
+	var found []string
+	for _, m := range regexp.MustCompile(`\b(?:vec3\s+(pixel)|float\s+(value)|int\s+(integer))\s*\(\s*(?:const\s+)?Frame\b`).FindAllStringSubmatch(text, -1) {
+		found = append(found, m[1]+m[2]+m[3])
+	}
+	slices.Sort(found)
+	if found = slices.Compact(found); len(found) != 1 {
+		return "", fmt.Errorf("it defines %d entry points, and must define one of vec3 pixel(Frame frame, uint x, uint y), "+
+			"float value(Frame frame, uint i) and int integer(Frame frame, uint i)", len(found))
+	}
+	return entry(found[0]), nil
+}
+
+// nameFiles takes the names that the suite gives. A glob, or none, stands for the usual name.
+func (k *userKernel) nameFiles(outputs []result.Output) error {
+	kinds := []string{".txt"}
+	if k.entry == pixelEntry {
+		kinds = []string{".pfm", ".exr"}
+	}
+	for _, o := range outputs {
+		if o.File == "" || strings.ContainsAny(o.File, "*?[{") {
+			continue
+		}
+		if !slices.Contains(kinds, strings.ToLower(path.Ext(o.File))) {
+			return fmt.Errorf("%s() leaves a %s file, not %s", k.entry, strings.Join(kinds, " or "), o.File)
+		}
+		k.files = append(k.files, o.File)
+	}
+	if len(k.files) == 0 {
+		k.files = []string{"output" + kinds[0]}
+	}
+	return nil
+}
+
+func (k *userKernel) run(d gpu.Device, t *recipe.Task) ([]recipe.File, error) {
+	items := t.Params.Width * t.Params.Height
+	g := recipe.Grid{Program: k.program, Input: k.input, Items: items, Passes: t.Params.Samples, Words: items}
+	if k.entry == pixelEntry {
+		g.Words = 3 * items
+	}
+	if k.scratch {
+		g.Scratch = (3+scratchWords)*items - g.Words
+	}
+	words, err := t.Launch(d, g)
+	if err != nil {
+		return nil, err
+	}
+	var files []recipe.File
+	for _, name := range k.files {
+		if k.entry == pixelEntry {
+			t.CountSamples()
+			files = append(files, recipe.Picture(name, t.Params, words))
+		} else {
+			files = append(files, recipe.File{Name: name, Write: func(w io.Writer) error { return k.dump(w, words) }})
+		}
+	}
+	return files, nil
+}
+
+// dump writes lines such as "value[7] = 2.50000000e-01".
+func (k *userKernel) dump(w io.Writer, words []uint32) error {
+	var line []byte
+	for i, word := range words {
+		line = fmt.Appendf(line[:0], "%s[%d] = ", k.entry, i)
+		if k.entry == integerEntry {
+			line = append(strconv.AppendInt(line, int64(int32(word)), 10), '\n')
+		} else {
+			line = recipe.AppendValue(line, word)
+		}
+		if _, err := w.Write(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// wordsOf reads little-endian words, filling the last with zeros.
+func wordsOf(data []byte) []uint32 {
+	words := make([]uint32, (len(data)+3)/4)
+	for i := range words {
+		var word [4]byte
+		copy(word[:], data[4*i:])
+		words[i] = binary.LittleEndian.Uint32(word[:])
+	}
+	return words
+}

@@ -9,11 +9,14 @@ import (
 	"github.com/raydiff/raydiff/runner/gpu"
 )
 
-// Sources returns the kernel library followed by the named files of assets/kernels.
+// Source returns a file of assets/kernels.
+func Source(name string) gpu.Source { return gpu.Source{Name: name, Text: kernels.Text(name)} }
+
+// Sources returns the kernel library followed by the named files.
 func Sources(names ...string) []gpu.Source {
 	var sources []gpu.Source
 	for _, name := range append([]string{"library.kernel"}, names...) {
-		sources = append(sources, gpu.Source{Name: name, Text: kernels.Text(name)})
+		sources = append(sources, Source(name))
 	}
 	return sources
 }
@@ -65,7 +68,15 @@ func (t *Task) Launch(d gpu.Device, g Grid) ([]uint32, error) {
 	}
 	t.Timing.Kernel = time.Since(start)
 	words = words[:g.Words]
-	return words, output.Download(words)
+	if err := output.Download(words); err != nil {
+		return nil, err
+	}
+	for _, word := range words {
+		if word == t.Fill {
+			t.Unwritten++
+		}
+	}
+	return words, nil
 }
 
 // Desktop watchdogs reset a GPU that is busy for about two seconds. Launches

@@ -49,4 +49,6 @@ type Task struct {
 	Compiled func(code func() (gpu.Code, error))
 	// Timing is for Run to set.
 	Timing result.Timing
+	// Unwritten counts the words of Launch's result that still hold Fill.
+	Unwritten int
 }
