@@ -11,9 +11,11 @@ import (
 
 	"github.com/raydiff/raydiff/runner/gpu"
 	"github.com/raydiff/raydiff/runner/gpu/cuda"
+	"github.com/raydiff/raydiff/runner/gpu/gl"
 	"github.com/raydiff/raydiff/runner/gpu/hip"
 	"github.com/raydiff/raydiff/runner/gpu/levelzero"
 	"github.com/raydiff/raydiff/runner/gpu/opencl"
+	"github.com/raydiff/raydiff/runner/gpu/vulkan"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -50,6 +52,10 @@ func driver(api result.API) (gpu.Driver, error) {
 		return cuda.Load()
 	case result.HIP:
 		return hip.Load()
+	case result.Vulkan:
+		return vulkan.Driver{}, nil
+	case result.GL:
+		return gl.Driver{}, nil
 	case result.LevelZero:
 		return levelzero.Load()
 	}

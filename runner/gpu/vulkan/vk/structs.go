@@ -1,0 +1,875 @@
+// Code generated from vk.xml by gen. DO NOT EDIT.
+
+package vk
+
+import (
+	"structs"
+	"unsafe"
+)
+
+type AccelerationStructureBuildGeometryInfoKHR struct {
+	_                        structs.HostLayout
+	SType                    uint32
+	PNext                    unsafe.Pointer
+	Type                     uint32
+	Flags                    uint32
+	Mode                     uint32
+	SrcAccelerationStructure Handle
+	DstAccelerationStructure Handle
+	GeometryCount            uint32
+	PGeometries              *AccelerationStructureGeometryKHR
+	PpGeometries             **AccelerationStructureGeometryKHR
+	ScratchData              uint64
+}
+
+type AccelerationStructureBuildRangeInfoKHR struct {
+	_               structs.HostLayout
+	PrimitiveCount  uint32
+	PrimitiveOffset uint32
+	FirstVertex     uint32
+	TransformOffset uint32
+}
+
+type AccelerationStructureBuildSizesInfoKHR struct {
+	_                         structs.HostLayout
+	SType                     uint32
+	PNext                     unsafe.Pointer
+	AccelerationStructureSize uint64
+	UpdateScratchSize         uint64
+	BuildScratchSize          uint64
+}
+
+type AccelerationStructureCreateInfoKHR struct {
+	_             structs.HostLayout
+	SType         uint32
+	PNext         unsafe.Pointer
+	CreateFlags   uint32
+	Buffer        Handle
+	Offset        uint64
+	Size          uint64
+	Type          uint32
+	DeviceAddress uint64
+}
+
+type AccelerationStructureDeviceAddressInfoKHR struct {
+	_                     structs.HostLayout
+	SType                 uint32
+	PNext                 unsafe.Pointer
+	AccelerationStructure Handle
+}
+
+type AccelerationStructureGeometryDataKHR struct {
+	_         structs.HostLayout
+	Triangles AccelerationStructureGeometryTrianglesDataKHR
+}
+
+type AccelerationStructureGeometryInstancesDataKHR struct {
+	_               structs.HostLayout
+	SType           uint32
+	PNext           unsafe.Pointer
+	ArrayOfPointers uint32
+	Data            uint64
+}
+
+type AccelerationStructureGeometryKHR struct {
+	_            structs.HostLayout
+	SType        uint32
+	PNext        unsafe.Pointer
+	GeometryType uint32
+	Geometry     AccelerationStructureGeometryDataKHR
+	Flags        uint32
+}
+
+type AccelerationStructureGeometryTrianglesDataKHR struct {
+	_             structs.HostLayout
+	SType         uint32
+	PNext         unsafe.Pointer
+	VertexFormat  uint32
+	VertexData    uint64
+	VertexStride  uint64
+	MaxVertex     uint32
+	IndexType     uint32
+	IndexData     uint64
+	TransformData uint64
+}
+
+type AccelerationStructureInstanceKHR struct {
+	_                                            structs.HostLayout
+	Transform                                    TransformMatrixKHR
+	InstanceCustomIndex_Mask                     uint32
+	InstanceShaderBindingTableRecordOffset_Flags uint32
+	AccelerationStructureReference               uint64
+}
+
+type ApplicationInfo struct {
+	_                  structs.HostLayout
+	SType              uint32
+	PNext              unsafe.Pointer
+	PApplicationName   *byte
+	ApplicationVersion uint32
+	PEngineName        *byte
+	EngineVersion      uint32
+	ApiVersion         uint32
+}
+
+type BufferCopy struct {
+	_         structs.HostLayout
+	SrcOffset uint64
+	DstOffset uint64
+	Size      uint64
+}
+
+type BufferCreateInfo struct {
+	_                     structs.HostLayout
+	SType                 uint32
+	PNext                 unsafe.Pointer
+	Flags                 uint32
+	Size                  uint64
+	Usage                 uint32
+	SharingMode           uint32
+	QueueFamilyIndexCount uint32
+	PQueueFamilyIndices   *uint32
+}
+
+type BufferDeviceAddressInfo struct {
+	_      structs.HostLayout
+	SType  uint32
+	PNext  unsafe.Pointer
+	Buffer Handle
+}
+
+type CommandBufferAllocateInfo struct {
+	_                  structs.HostLayout
+	SType              uint32
+	PNext              unsafe.Pointer
+	CommandPool        Handle
+	Level              uint32
+	CommandBufferCount uint32
+}
+
+type CommandBufferBeginInfo struct {
+	_                structs.HostLayout
+	SType            uint32
+	PNext            unsafe.Pointer
+	Flags            uint32
+	PInheritanceInfo unsafe.Pointer
+}
+
+type CommandPoolCreateInfo struct {
+	_                structs.HostLayout
+	SType            uint32
+	PNext            unsafe.Pointer
+	Flags            uint32
+	QueueFamilyIndex uint32
+}
+
+type ComputePipelineCreateInfo struct {
+	_                  structs.HostLayout
+	SType              uint32
+	PNext              unsafe.Pointer
+	Flags              uint32
+	Stage              PipelineShaderStageCreateInfo
+	Layout             Handle
+	BasePipelineHandle Handle
+	BasePipelineIndex  int32
+}
+
+type ConformanceVersion struct {
+	_        structs.HostLayout
+	Major    uint8
+	Minor    uint8
+	Subminor uint8
+	Patch    uint8
+}
+
+type DescriptorBufferInfo struct {
+	_      structs.HostLayout
+	Buffer Handle
+	Offset uint64
+	Range  uint64
+}
+
+type DescriptorPoolCreateInfo struct {
+	_             structs.HostLayout
+	SType         uint32
+	PNext         unsafe.Pointer
+	Flags         uint32
+	MaxSets       uint32
+	PoolSizeCount uint32
+	PPoolSizes    *DescriptorPoolSize
+}
+
+type DescriptorPoolSize struct {
+	_               structs.HostLayout
+	Type            uint32
+	DescriptorCount uint32
+}
+
+type DescriptorSetAllocateInfo struct {
+	_                  structs.HostLayout
+	SType              uint32
+	PNext              unsafe.Pointer
+	DescriptorPool     Handle
+	DescriptorSetCount uint32
+	PSetLayouts        *Handle
+}
+
+type DescriptorSetLayoutBinding struct {
+	_                  structs.HostLayout
+	Binding            uint32
+	DescriptorType     uint32
+	DescriptorCount    uint32
+	StageFlags         uint32
+	PImmutableSamplers *Handle
+}
+
+type DescriptorSetLayoutCreateInfo struct {
+	_            structs.HostLayout
+	SType        uint32
+	PNext        unsafe.Pointer
+	Flags        uint32
+	BindingCount uint32
+	PBindings    *DescriptorSetLayoutBinding
+}
+
+type DeviceCreateInfo struct {
+	_                       structs.HostLayout
+	SType                   uint32
+	PNext                   unsafe.Pointer
+	Flags                   uint32
+	QueueCreateInfoCount    uint32
+	PQueueCreateInfos       *DeviceQueueCreateInfo
+	EnabledLayerCount       uint32
+	PpEnabledLayerNames     **byte
+	EnabledExtensionCount   uint32
+	PpEnabledExtensionNames **byte
+	PEnabledFeatures        unsafe.Pointer
+}
+
+type DeviceFaultAddressInfoEXT struct {
+	_                structs.HostLayout
+	AddressType      uint32
+	ReportedAddress  uint64
+	AddressPrecision uint64
+}
+
+type DeviceFaultCountsEXT struct {
+	_                structs.HostLayout
+	SType            uint32
+	PNext            unsafe.Pointer
+	AddressInfoCount uint32
+	VendorInfoCount  uint32
+	VendorBinarySize uint64
+}
+
+type DeviceFaultInfoEXT struct {
+	_                 structs.HostLayout
+	SType             uint32
+	PNext             unsafe.Pointer
+	Description       [256]byte
+	PAddressInfos     *DeviceFaultAddressInfoEXT
+	PVendorInfos      unsafe.Pointer
+	PVendorBinaryData unsafe.Pointer
+}
+
+type DeviceQueueCreateInfo struct {
+	_                structs.HostLayout
+	SType            uint32
+	PNext            unsafe.Pointer
+	Flags            uint32
+	QueueFamilyIndex uint32
+	QueueCount       uint32
+	PQueuePriorities *float32
+}
+
+type ExtensionProperties struct {
+	_             structs.HostLayout
+	ExtensionName [256]byte
+	SpecVersion   uint32
+}
+
+type Extent3D struct {
+	_      structs.HostLayout
+	Width  uint32
+	Height uint32
+	Depth  uint32
+}
+
+type FenceCreateInfo struct {
+	_     structs.HostLayout
+	SType uint32
+	PNext unsafe.Pointer
+	Flags uint32
+}
+
+type InstanceCreateInfo struct {
+	_                       structs.HostLayout
+	SType                   uint32
+	PNext                   unsafe.Pointer
+	Flags                   uint32
+	PApplicationInfo        *ApplicationInfo
+	EnabledLayerCount       uint32
+	PpEnabledLayerNames     **byte
+	EnabledExtensionCount   uint32
+	PpEnabledExtensionNames **byte
+}
+
+type MemoryAllocateFlagsInfo struct {
+	_          structs.HostLayout
+	SType      uint32
+	PNext      unsafe.Pointer
+	Flags      uint32
+	DeviceMask uint32
+}
+
+type MemoryAllocateInfo struct {
+	_               structs.HostLayout
+	SType           uint32
+	PNext           unsafe.Pointer
+	AllocationSize  uint64
+	MemoryTypeIndex uint32
+}
+
+type MemoryBarrier struct {
+	_             structs.HostLayout
+	SType         uint32
+	PNext         unsafe.Pointer
+	SrcAccessMask uint32
+	DstAccessMask uint32
+}
+
+type MemoryHeap struct {
+	_     structs.HostLayout
+	Size  uint64
+	Flags uint32
+}
+
+type MemoryRequirements struct {
+	_              structs.HostLayout
+	Size           uint64
+	Alignment      uint64
+	MemoryTypeBits uint32
+}
+
+type MemoryType struct {
+	_             structs.HostLayout
+	PropertyFlags uint32
+	HeapIndex     uint32
+}
+
+type PhysicalDeviceAccelerationStructureFeaturesKHR struct {
+	_                                                     structs.HostLayout
+	SType                                                 uint32
+	PNext                                                 unsafe.Pointer
+	AccelerationStructure                                 uint32
+	AccelerationStructureCaptureReplay                    uint32
+	AccelerationStructureIndirectBuild                    uint32
+	AccelerationStructureHostCommands                     uint32
+	DescriptorBindingAccelerationStructureUpdateAfterBind uint32
+}
+
+type PhysicalDeviceAccelerationStructurePropertiesKHR struct {
+	_                                                          structs.HostLayout
+	SType                                                      uint32
+	PNext                                                      unsafe.Pointer
+	MaxGeometryCount                                           uint64
+	MaxInstanceCount                                           uint64
+	MaxPrimitiveCount                                          uint64
+	MaxPerStageDescriptorAccelerationStructures                uint32
+	MaxPerStageDescriptorUpdateAfterBindAccelerationStructures uint32
+	MaxDescriptorSetAccelerationStructures                     uint32
+	MaxDescriptorSetUpdateAfterBindAccelerationStructures      uint32
+	MinAccelerationStructureScratchOffsetAlignment             uint32
+}
+
+type PhysicalDeviceDriverProperties struct {
+	_                  structs.HostLayout
+	SType              uint32
+	PNext              unsafe.Pointer
+	DriverID           uint32
+	DriverName         [256]byte
+	DriverInfo         [256]byte
+	ConformanceVersion ConformanceVersion
+}
+
+type PhysicalDeviceFaultFeaturesEXT struct {
+	_                       structs.HostLayout
+	SType                   uint32
+	PNext                   unsafe.Pointer
+	DeviceFault             uint32
+	DeviceFaultVendorBinary uint32
+}
+
+type PhysicalDeviceFeatures struct {
+	_                                       structs.HostLayout
+	RobustBufferAccess                      uint32
+	FullDrawIndexUint32                     uint32
+	ImageCubeArray                          uint32
+	IndependentBlend                        uint32
+	GeometryShader                          uint32
+	TessellationShader                      uint32
+	SampleRateShading                       uint32
+	DualSrcBlend                            uint32
+	LogicOp                                 uint32
+	MultiDrawIndirect                       uint32
+	DrawIndirectFirstInstance               uint32
+	DepthClamp                              uint32
+	DepthBiasClamp                          uint32
+	FillModeNonSolid                        uint32
+	DepthBounds                             uint32
+	WideLines                               uint32
+	LargePoints                             uint32
+	AlphaToOne                              uint32
+	MultiViewport                           uint32
+	SamplerAnisotropy                       uint32
+	TextureCompressionETC2                  uint32
+	TextureCompressionASTC_LDR              uint32
+	TextureCompressionBC                    uint32
+	OcclusionQueryPrecise                   uint32
+	PipelineStatisticsQuery                 uint32
+	VertexPipelineStoresAndAtomics          uint32
+	FragmentStoresAndAtomics                uint32
+	ShaderTessellationAndGeometryPointSize  uint32
+	ShaderImageGatherExtended               uint32
+	ShaderStorageImageExtendedFormats       uint32
+	ShaderStorageImageMultisample           uint32
+	ShaderStorageImageReadWithoutFormat     uint32
+	ShaderStorageImageWriteWithoutFormat    uint32
+	ShaderUniformBufferArrayDynamicIndexing uint32
+	ShaderSampledImageArrayDynamicIndexing  uint32
+	ShaderStorageBufferArrayDynamicIndexing uint32
+	ShaderStorageImageArrayDynamicIndexing  uint32
+	ShaderClipDistance                      uint32
+	ShaderCullDistance                      uint32
+	ShaderFloat64                           uint32
+	ShaderInt64                             uint32
+	ShaderInt16                             uint32
+	ShaderResourceResidency                 uint32
+	ShaderResourceMinLod                    uint32
+	SparseBinding                           uint32
+	SparseResidencyBuffer                   uint32
+	SparseResidencyImage2D                  uint32
+	SparseResidencyImage3D                  uint32
+	SparseResidency2Samples                 uint32
+	SparseResidency4Samples                 uint32
+	SparseResidency8Samples                 uint32
+	SparseResidency16Samples                uint32
+	SparseResidencyAliased                  uint32
+	VariableMultisampleRate                 uint32
+	InheritedQueries                        uint32
+}
+
+type PhysicalDeviceFeatures2 struct {
+	_        structs.HostLayout
+	SType    uint32
+	PNext    unsafe.Pointer
+	Features PhysicalDeviceFeatures
+}
+
+type PhysicalDeviceIDProperties struct {
+	_               structs.HostLayout
+	SType           uint32
+	PNext           unsafe.Pointer
+	DeviceUUID      [16]uint8
+	DriverUUID      [16]uint8
+	DeviceLUID      [8]uint8
+	DeviceNodeMask  uint32
+	DeviceLUIDValid uint32
+}
+
+type PhysicalDeviceLimits struct {
+	_                                               structs.HostLayout
+	MaxImageDimension1D                             uint32
+	MaxImageDimension2D                             uint32
+	MaxImageDimension3D                             uint32
+	MaxImageDimensionCube                           uint32
+	MaxImageArrayLayers                             uint32
+	MaxTexelBufferElements                          uint32
+	MaxUniformBufferRange                           uint32
+	MaxStorageBufferRange                           uint32
+	MaxPushConstantsSize                            uint32
+	MaxMemoryAllocationCount                        uint32
+	MaxSamplerAllocationCount                       uint32
+	BufferImageGranularity                          uint64
+	SparseAddressSpaceSize                          uint64
+	MaxBoundDescriptorSets                          uint32
+	MaxPerStageDescriptorSamplers                   uint32
+	MaxPerStageDescriptorUniformBuffers             uint32
+	MaxPerStageDescriptorStorageBuffers             uint32
+	MaxPerStageDescriptorSampledImages              uint32
+	MaxPerStageDescriptorStorageImages              uint32
+	MaxPerStageDescriptorInputAttachments           uint32
+	MaxPerStageResources                            uint32
+	MaxDescriptorSetSamplers                        uint32
+	MaxDescriptorSetUniformBuffers                  uint32
+	MaxDescriptorSetUniformBuffersDynamic           uint32
+	MaxDescriptorSetStorageBuffers                  uint32
+	MaxDescriptorSetStorageBuffersDynamic           uint32
+	MaxDescriptorSetSampledImages                   uint32
+	MaxDescriptorSetStorageImages                   uint32
+	MaxDescriptorSetInputAttachments                uint32
+	MaxVertexInputAttributes                        uint32
+	MaxVertexInputBindings                          uint32
+	MaxVertexInputAttributeOffset                   uint32
+	MaxVertexInputBindingStride                     uint32
+	MaxVertexOutputComponents                       uint32
+	MaxTessellationGenerationLevel                  uint32
+	MaxTessellationPatchSize                        uint32
+	MaxTessellationControlPerVertexInputComponents  uint32
+	MaxTessellationControlPerVertexOutputComponents uint32
+	MaxTessellationControlPerPatchOutputComponents  uint32
+	MaxTessellationControlTotalOutputComponents     uint32
+	MaxTessellationEvaluationInputComponents        uint32
+	MaxTessellationEvaluationOutputComponents       uint32
+	MaxGeometryShaderInvocations                    uint32
+	MaxGeometryInputComponents                      uint32
+	MaxGeometryOutputComponents                     uint32
+	MaxGeometryOutputVertices                       uint32
+	MaxGeometryTotalOutputComponents                uint32
+	MaxFragmentInputComponents                      uint32
+	MaxFragmentOutputAttachments                    uint32
+	MaxFragmentDualSrcAttachments                   uint32
+	MaxFragmentCombinedOutputResources              uint32
+	MaxComputeSharedMemorySize                      uint32
+	MaxComputeWorkGroupCount                        [3]uint32
+	MaxComputeWorkGroupInvocations                  uint32
+	MaxComputeWorkGroupSize                         [3]uint32
+	SubPixelPrecisionBits                           uint32
+	SubTexelPrecisionBits                           uint32
+	MipmapPrecisionBits                             uint32
+	MaxDrawIndexedIndexValue                        uint32
+	MaxDrawIndirectCount                            uint32
+	MaxSamplerLodBias                               float32
+	MaxSamplerAnisotropy                            float32
+	MaxViewports                                    uint32
+	MaxViewportDimensions                           [2]uint32
+	ViewportBoundsRange                             [2]float32
+	ViewportSubPixelBits                            uint32
+	MinMemoryMapAlignment                           uintptr
+	MinTexelBufferOffsetAlignment                   uint64
+	MinUniformBufferOffsetAlignment                 uint64
+	MinStorageBufferOffsetAlignment                 uint64
+	MinTexelOffset                                  int32
+	MaxTexelOffset                                  uint32
+	MinTexelGatherOffset                            int32
+	MaxTexelGatherOffset                            uint32
+	MinInterpolationOffset                          float32
+	MaxInterpolationOffset                          float32
+	SubPixelInterpolationOffsetBits                 uint32
+	MaxFramebufferWidth                             uint32
+	MaxFramebufferHeight                            uint32
+	MaxFramebufferLayers                            uint32
+	FramebufferColorSampleCounts                    uint32
+	FramebufferDepthSampleCounts                    uint32
+	FramebufferStencilSampleCounts                  uint32
+	FramebufferNoAttachmentsSampleCounts            uint32
+	MaxColorAttachments                             uint32
+	SampledImageColorSampleCounts                   uint32
+	SampledImageIntegerSampleCounts                 uint32
+	SampledImageDepthSampleCounts                   uint32
+	SampledImageStencilSampleCounts                 uint32
+	StorageImageSampleCounts                        uint32
+	MaxSampleMaskWords                              uint32
+	TimestampComputeAndGraphics                     uint32
+	TimestampPeriod                                 float32
+	MaxClipDistances                                uint32
+	MaxCullDistances                                uint32
+	MaxCombinedClipAndCullDistances                 uint32
+	DiscreteQueuePriorities                         uint32
+	PointSizeRange                                  [2]float32
+	LineWidthRange                                  [2]float32
+	PointSizeGranularity                            float32
+	LineWidthGranularity                            float32
+	StrictLines                                     uint32
+	StandardSampleLocations                         uint32
+	OptimalBufferCopyOffsetAlignment                uint64
+	OptimalBufferCopyRowPitchAlignment              uint64
+	NonCoherentAtomSize                             uint64
+}
+
+type PhysicalDeviceMemoryProperties struct {
+	_               structs.HostLayout
+	MemoryTypeCount uint32
+	MemoryTypes     [32]MemoryType
+	MemoryHeapCount uint32
+	MemoryHeaps     [16]MemoryHeap
+}
+
+type PhysicalDevicePCIBusInfoPropertiesEXT struct {
+	_           structs.HostLayout
+	SType       uint32
+	PNext       unsafe.Pointer
+	PciDomain   uint32
+	PciBus      uint32
+	PciDevice   uint32
+	PciFunction uint32
+}
+
+type PhysicalDeviceProperties struct {
+	_                 structs.HostLayout
+	ApiVersion        uint32
+	DriverVersion     uint32
+	VendorID          uint32
+	DeviceID          uint32
+	DeviceType        uint32
+	DeviceName        [256]byte
+	PipelineCacheUUID [16]uint8
+	Limits            PhysicalDeviceLimits
+	SparseProperties  PhysicalDeviceSparseProperties
+}
+
+type PhysicalDeviceProperties2 struct {
+	_          structs.HostLayout
+	SType      uint32
+	PNext      unsafe.Pointer
+	Properties PhysicalDeviceProperties
+}
+
+type PhysicalDeviceRayTracingPipelineFeaturesKHR struct {
+	_                                                     structs.HostLayout
+	SType                                                 uint32
+	PNext                                                 unsafe.Pointer
+	RayTracingPipeline                                    uint32
+	RayTracingPipelineShaderGroupHandleCaptureReplay      uint32
+	RayTracingPipelineShaderGroupHandleCaptureReplayMixed uint32
+	RayTracingPipelineTraceRaysIndirect                   uint32
+	RayTraversalPrimitiveCulling                          uint32
+}
+
+type PhysicalDeviceRayTracingPipelinePropertiesKHR struct {
+	_                                  structs.HostLayout
+	SType                              uint32
+	PNext                              unsafe.Pointer
+	ShaderGroupHandleSize              uint32
+	MaxRayRecursionDepth               uint32
+	MaxShaderGroupStride               uint32
+	ShaderGroupBaseAlignment           uint32
+	ShaderGroupHandleCaptureReplaySize uint32
+	MaxRayDispatchInvocationCount      uint32
+	ShaderGroupHandleAlignment         uint32
+	MaxRayHitAttributeSize             uint32
+}
+
+type PhysicalDeviceSparseProperties struct {
+	_                                        structs.HostLayout
+	ResidencyStandard2DBlockShape            uint32
+	ResidencyStandard2DMultisampleBlockShape uint32
+	ResidencyStandard3DBlockShape            uint32
+	ResidencyAlignedMipSize                  uint32
+	ResidencyNonResidentStrict               uint32
+}
+
+type PhysicalDeviceVulkan11Features struct {
+	_                                  structs.HostLayout
+	SType                              uint32
+	PNext                              unsafe.Pointer
+	StorageBuffer16BitAccess           uint32
+	UniformAndStorageBuffer16BitAccess uint32
+	StoragePushConstant16              uint32
+	StorageInputOutput16               uint32
+	Multiview                          uint32
+	MultiviewGeometryShader            uint32
+	MultiviewTessellationShader        uint32
+	VariablePointersStorageBuffer      uint32
+	VariablePointers                   uint32
+	ProtectedMemory                    uint32
+	SamplerYcbcrConversion             uint32
+	ShaderDrawParameters               uint32
+}
+
+type PhysicalDeviceVulkan12Features struct {
+	_                                                  structs.HostLayout
+	SType                                              uint32
+	PNext                                              unsafe.Pointer
+	SamplerMirrorClampToEdge                           uint32
+	DrawIndirectCount                                  uint32
+	StorageBuffer8BitAccess                            uint32
+	UniformAndStorageBuffer8BitAccess                  uint32
+	StoragePushConstant8                               uint32
+	ShaderBufferInt64Atomics                           uint32
+	ShaderSharedInt64Atomics                           uint32
+	ShaderFloat16                                      uint32
+	ShaderInt8                                         uint32
+	DescriptorIndexing                                 uint32
+	ShaderInputAttachmentArrayDynamicIndexing          uint32
+	ShaderUniformTexelBufferArrayDynamicIndexing       uint32
+	ShaderStorageTexelBufferArrayDynamicIndexing       uint32
+	ShaderUniformBufferArrayNonUniformIndexing         uint32
+	ShaderSampledImageArrayNonUniformIndexing          uint32
+	ShaderStorageBufferArrayNonUniformIndexing         uint32
+	ShaderStorageImageArrayNonUniformIndexing          uint32
+	ShaderInputAttachmentArrayNonUniformIndexing       uint32
+	ShaderUniformTexelBufferArrayNonUniformIndexing    uint32
+	ShaderStorageTexelBufferArrayNonUniformIndexing    uint32
+	DescriptorBindingUniformBufferUpdateAfterBind      uint32
+	DescriptorBindingSampledImageUpdateAfterBind       uint32
+	DescriptorBindingStorageImageUpdateAfterBind       uint32
+	DescriptorBindingStorageBufferUpdateAfterBind      uint32
+	DescriptorBindingUniformTexelBufferUpdateAfterBind uint32
+	DescriptorBindingStorageTexelBufferUpdateAfterBind uint32
+	DescriptorBindingUpdateUnusedWhilePending          uint32
+	DescriptorBindingPartiallyBound                    uint32
+	DescriptorBindingVariableDescriptorCount           uint32
+	RuntimeDescriptorArray                             uint32
+	SamplerFilterMinmax                                uint32
+	ScalarBlockLayout                                  uint32
+	ImagelessFramebuffer                               uint32
+	UniformBufferStandardLayout                        uint32
+	ShaderSubgroupExtendedTypes                        uint32
+	SeparateDepthStencilLayouts                        uint32
+	HostQueryReset                                     uint32
+	TimelineSemaphore                                  uint32
+	BufferDeviceAddress                                uint32
+	BufferDeviceAddressCaptureReplay                   uint32
+	BufferDeviceAddressMultiDevice                     uint32
+	VulkanMemoryModel                                  uint32
+	VulkanMemoryModelDeviceScope                       uint32
+	VulkanMemoryModelAvailabilityVisibilityChains      uint32
+	ShaderOutputViewportIndex                          uint32
+	ShaderOutputLayer                                  uint32
+	SubgroupBroadcastDynamicId                         uint32
+}
+
+type PhysicalDeviceVulkan13Features struct {
+	_                                                  structs.HostLayout
+	SType                                              uint32
+	PNext                                              unsafe.Pointer
+	RobustImageAccess                                  uint32
+	InlineUniformBlock                                 uint32
+	DescriptorBindingInlineUniformBlockUpdateAfterBind uint32
+	PipelineCreationCacheControl                       uint32
+	PrivateData                                        uint32
+	ShaderDemoteToHelperInvocation                     uint32
+	ShaderTerminateInvocation                          uint32
+	SubgroupSizeControl                                uint32
+	ComputeFullSubgroups                               uint32
+	Synchronization2                                   uint32
+	TextureCompressionASTC_HDR                         uint32
+	ShaderZeroInitializeWorkgroupMemory                uint32
+	DynamicRendering                                   uint32
+	ShaderIntegerDotProduct                            uint32
+	Maintenance4                                       uint32
+}
+
+type PipelineLayoutCreateInfo struct {
+	_                      structs.HostLayout
+	SType                  uint32
+	PNext                  unsafe.Pointer
+	Flags                  uint32
+	SetLayoutCount         uint32
+	PSetLayouts            *Handle
+	PushConstantRangeCount uint32
+	PPushConstantRanges    *PushConstantRange
+}
+
+type PipelineShaderStageCreateInfo struct {
+	_                   structs.HostLayout
+	SType               uint32
+	PNext               unsafe.Pointer
+	Flags               uint32
+	Stage               uint32
+	Module              Handle
+	PName               *byte
+	PSpecializationInfo unsafe.Pointer
+}
+
+type PushConstantRange struct {
+	_          structs.HostLayout
+	StageFlags uint32
+	Offset     uint32
+	Size       uint32
+}
+
+type QueueFamilyProperties struct {
+	_                           structs.HostLayout
+	QueueFlags                  uint32
+	QueueCount                  uint32
+	TimestampValidBits          uint32
+	MinImageTransferGranularity Extent3D
+}
+
+type RayTracingPipelineCreateInfoKHR struct {
+	_                            structs.HostLayout
+	SType                        uint32
+	PNext                        unsafe.Pointer
+	Flags                        uint32
+	StageCount                   uint32
+	PStages                      *PipelineShaderStageCreateInfo
+	GroupCount                   uint32
+	PGroups                      *RayTracingShaderGroupCreateInfoKHR
+	MaxPipelineRayRecursionDepth uint32
+	PLibraryInfo                 unsafe.Pointer
+	PLibraryInterface            unsafe.Pointer
+	PDynamicState                unsafe.Pointer
+	Layout                       Handle
+	BasePipelineHandle           Handle
+	BasePipelineIndex            int32
+}
+
+type RayTracingShaderGroupCreateInfoKHR struct {
+	_                               structs.HostLayout
+	SType                           uint32
+	PNext                           unsafe.Pointer
+	Type                            uint32
+	GeneralShader                   uint32
+	ClosestHitShader                uint32
+	AnyHitShader                    uint32
+	IntersectionShader              uint32
+	PShaderGroupCaptureReplayHandle unsafe.Pointer
+}
+
+type ShaderModuleCreateInfo struct {
+	_        structs.HostLayout
+	SType    uint32
+	PNext    unsafe.Pointer
+	Flags    uint32
+	CodeSize uintptr
+	PCode    *uint32
+}
+
+type StridedDeviceAddressRegionKHR struct {
+	_             structs.HostLayout
+	DeviceAddress uint64
+	Stride        uint64
+	Size          uint64
+}
+
+type SubmitInfo struct {
+	_                    structs.HostLayout
+	SType                uint32
+	PNext                unsafe.Pointer
+	WaitSemaphoreCount   uint32
+	PWaitSemaphores      *Handle
+	PWaitDstStageMask    *uint32
+	CommandBufferCount   uint32
+	PCommandBuffers      *Handle
+	SignalSemaphoreCount uint32
+	PSignalSemaphores    *Handle
+}
+
+type TransformMatrixKHR struct {
+	_      structs.HostLayout
+	Matrix [3][4]float32
+}
+
+type WriteDescriptorSet struct {
+	_                structs.HostLayout
+	SType            uint32
+	PNext            unsafe.Pointer
+	DstSet           Handle
+	DstBinding       uint32
+	DstArrayElement  uint32
+	DescriptorCount  uint32
+	DescriptorType   uint32
+	PImageInfo       unsafe.Pointer
+	PBufferInfo      *DescriptorBufferInfo
+	PTexelBufferView *Handle
+}
+
+type WriteDescriptorSetAccelerationStructureKHR struct {
+	_                          structs.HostLayout
+	SType                      uint32
+	PNext                      unsafe.Pointer
+	AccelerationStructureCount uint32
+	PAccelerationStructures    *Handle
+}
