@@ -1,0 +1,55 @@
+package suite
+
+import (
+	"slices"
+
+	"github.com/raydiff/raydiff/render/glob"
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+func failureKinds() []string {
+	kinds := []string{string(result.Fail), string(result.Crash), string(result.Timeout), string(result.Error)}
+	for _, k := range verdict.Kinds {
+		kinds = append(kinds, string(k))
+	}
+	return kinds
+}
+
+func (r *reader) expectations(kind result.ExpectationKind, tables []markTable) []result.Expectation {
+	return each(key("").at(string(kind)), tables, func(k key, t markTable) result.Expectation {
+		if t.Reason == "" {
+			r.note(k.at("reason"), "a %s needs a reason", kind)
+		}
+		if len(r.givenOf(k, "workload", "target", "device", "variant", "version")) == 0 {
+			r.note(k, "this %s would cover every cell: give a workload, target, device, variant or version", kind)
+		}
+		if _, err := parseRange(string(t.Version)); err != nil {
+			r.note(k.at("version"), "%v", err)
+		}
+		for i, name := range t.Kind {
+			if kinds := failureKinds(); !slices.Contains(kinds, name) {
+				r.note(k.at("kind").index(i), "unknown kind of failure %q; %s", name, choices(name, kinds))
+			}
+		}
+		return result.Expectation{
+			Kind: kind, Workload: t.Workload, Target: t.Target, Device: t.Device, Variant: t.Variant,
+			Versions: string(t.Version), Failures: t.Kind, Reason: t.Reason, Link: t.Link,
+		}
+	})
+}
+
+// Expectations returns those of the suite that cover a cell on its target, in the suite's order.
+func Expectations(s *result.Suite, cell result.CellKey, t *result.Target) []result.Expectation {
+	matches := func(pattern string, names ...string) bool {
+		return pattern == "" || slices.ContainsFunc(names, func(name string) bool { return glob.Match(pattern, name) })
+	}
+	var covering []result.Expectation
+	for _, e := range s.Expectations {
+		if matches(e.Workload, cell.Workload) && matches(e.Target, cell.Target) && matches(e.Variant, cell.Variant) &&
+			matches(e.Device, t.Name, t.Arch) && inRange(e.Versions, t.Version) {
+			covering = append(covering, e)
+		}
+	}
+	return covering
+}

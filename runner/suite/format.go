@@ -1,0 +1,84 @@
+package suite
+
+import (
+	"reflect"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// Format writes the tables of a suite's drivers, hosts, workloads and
+// expectations. Of an output's rule it writes the tolerance and the ignored lines.
+func Format(s *result.Suite) (string, error) {
+	var doc document
+	for _, d := range s.Drivers {
+		doc.Drivers = append(doc.Drivers, driverTable{
+			Name: d.Name, Host: d.Host, Prefix: d.Prefix, Env: d.Env,
+			OpenCL: d.Manifests[result.OpenCL], Vulkan: d.Manifests[result.Vulkan], GL: d.Manifests[result.GL],
+		})
+	}
+	for _, h := range s.Hosts {
+		doc.Hosts = append(doc.Hosts, hostTableOf(h))
+	}
+	for _, w := range s.Workloads {
+		doc.Workloads = append(doc.Workloads, workloadTableOf(w))
+	}
+	lists := map[result.ExpectationKind]*[]markTable{
+		result.KnownFailure: &doc.KnownFailures, result.KnownFlake: &doc.KnownFlakes, result.Skipped: &doc.Skips,
+	}
+	for _, e := range s.Expectations {
+		*lists[e.Kind] = append(*lists[e.Kind], markTable{
+			Workload: e.Workload, Target: e.Target, Device: e.Device, Variant: e.Variant,
+			Version: word(e.Versions), Kind: e.Failures, Reason: e.Reason, Link: e.Link,
+		})
+	}
+	var text strings.Builder
+	err := toml.NewEncoder(&text).Encode(doc)
+	return text.String(), err
+}
+
+func hostTableOf(h result.Host) hostTable {
+	t := hostTable{Name: h.Name, SSH: h.SSH, SSHOptions: h.SSHOptions, Setup: h.Setup}
+	if s := h.Slurm; s != nil {
+		t.Slurm = &slurmTable{
+			Partition: s.Partition, Account: s.Account, GPUs: word(s.GPUs), Time: word(s.Time),
+			Allocations: s.Allocations, Options: s.Options,
+		}
+	}
+	return t
+}
+
+func workloadTableOf(w result.Workload) workloadTable {
+	t := workloadTable{
+		Name: w.Name, Summary: w.Summary, Builtin: w.Builtin, Kernel: w.Kernel, Command: w.Command,
+		Width: w.Params.Width, Height: w.Params.Height, Samples: w.Params.Samples, Seed: int(w.Params.Seed),
+		Build: w.Build, Inputs: w.Inputs, Dir: w.Dir, GoogleTest: w.GoogleTest, Env: w.Env, Optional: w.Optional, Variants: w.Variants,
+	}
+	for _, api := range w.APIs {
+		t.API = append(t.API, string(api))
+	}
+	if w.Timeout > 0 {
+		t.Timeout = duration(w.Timeout.String())
+	}
+	if e := w.Expect; !reflect.ValueOf(e).IsZero() {
+		t.Expect = &expectTable{Exit: e.Exit, Failure: e.Failure, SkipExit: e.SkipExit, Pass: e.Pass, Fail: e.Fail, Skip: e.Skip}
+	}
+	for _, o := range w.Outputs {
+		t.Outputs = append(t.Outputs, outputTable{
+			File: o.File, Stream: o.Stream, Reference: o.Files, ReferenceTarget: o.Target, ReferenceRun: o.Run,
+			toleranceKeys: toleranceKeysOf(o.Rule.Tolerance), IgnoreLines: o.Rule.IgnoreLines,
+		})
+	}
+	return t
+}
+
+func toleranceKeysOf(t verdict.Tolerance) toleranceKeys {
+	keys := toleranceKeys{Exact: t.Exact, Abs: t.Abs, Rel: t.Rel}
+	if t.ULP != nil {
+		keys.ULP = new(int(*t.ULP))
+	}
+	return keys
+}
