@@ -1,0 +1,53 @@
+package fault
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestDriversMessages(t *testing.T) {
+	for line, want := range map[string]Severity{
+		"Memory access fault by GPU node-2 (Agent handle: 0x1c8f) on address 0x7f00. Reason: Page not present or supervisor privilege.": Crash,
+		"HW Exception by GPU node-1 (Agent handle: 0x55) reason :GPU Hang":                                                              DeviceLost,
+		":0:rocdevice.cpp :2690: Callback: Queue 0x7f aborting with error : HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION code: 0x29":      Crash,
+		"CUDA error at a.cu:12 code=700(cudaErrorIllegalAddress)":                                                                       Crash,
+		"Error: sync - an illegal memory access was encountered":                                                                        Crash,
+		"vk::Queue::submit: ErrorDeviceLost":                                                                                            DeviceLost,
+		"amdgpu: The CS has been cancelled because the context is lost.":                                                                DeviceLost,
+		"zeFenceHostSynchronize: ZE_RESULT_ERROR_DEVICE_LOST":                                                                           DeviceLost,
+		"Segmentation fault from GPU at 0xff00, ctx_id: 1":                                                                              Crash,
+		"clFinish: CL_OUT_OF_RESOURCES":                                                                                                 APIError,
+		"hipGetDeviceCount: hipErrorNoDevice":                                                                                           APIError,
+		"trace: a.c:3: main: Assertion `n > 0' failed.":                                                                                 Complaint,
+		"a.cl:3:5: error: use of undeclared identifier":                                                                                 Complaint,
+		"CL_DEVICE_NAME pthread, hipSuccess, cudaError_t, mean error 0.1":                                                               None,
+	} {
+		got := Find([]byte("starting\n  " + line + "\r\ndone"))
+		if got.Severity != want || want != None && got.Line != line {
+			t.Errorf("%s: got %+v, want severity %d", line, got, want)
+		}
+	}
+}
+
+func TestTheFirstOfTheWorstWins(t *testing.T) {
+	stderr := "error: early\ncudaErrorIllegalAddress first\nMemory access fault by GPU node-1\n"
+	if got := Find([]byte("CL_INVALID_VALUE"), []byte(stderr)); got.Line != "cudaErrorIllegalAddress first" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestGoogleTestDetail(t *testing.T) {
+	got := Find([]byte("[ RUN      ] A.B\na.cc:7: Failure\nValue of: ok\n  Actual: false\n[  FAILED  ] A.B\n"))
+	if got.Line != "a.cc:7: Failure" || got.Detail != "Value of: ok Actual: false" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func FuzzFind(f *testing.F) {
+	f.Add("x: Failure\ny\nCL_INVALID_VALUE")
+	f.Fuzz(func(t *testing.T, log string) {
+		if got := Find([]byte(log)); !strings.Contains(log, got.Line) || strings.Contains(got.Line, "\n") {
+			t.Errorf("%q is not a line of the log", got.Line)
+		}
+	})
+}
