@@ -35,10 +35,14 @@ type Attempt struct {
 	Card    string            `json:"card,omitempty"` // UUID or PCI address
 	// Unverified is set when the command could have used another device.
 	Unverified bool `json:"unverified,omitempty"`
+	// Doubt says why.
+	Doubt string `json:"doubt,omitempty"`
 
 	Stdout  File   `json:"stdout,omitzero"`
 	Stderr  File   `json:"stderr,omitzero"`
 	Outputs []File `json:"outputs,omitempty"`
+	// Refused says, by name, why a file that would be an output was not taken as one.
+	Refused map[string]string `json:"refused,omitempty"`
 	// Code is a failing kernel's compiled form: PTX, SPIR-V or the driver's binary.
 	Code       []File      `json:"code,omitempty"`
 	Judgements []Judgement `json:"judgements,omitempty"`

@@ -61,6 +61,8 @@ type Cell struct {
 	Failures int `json:"failures"`
 	// Outcomes group the attempts, the one that explains Status first.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
+	// Unreached is set when the cell lacks attempts for want of a host or a healthy card.
+	Unreached bool `json:"unreached,omitempty"`
 	// Known is the expectation that matched the cell.
 	Known    *Expectation `json:"known,omitempty"`
 	Warnings []string     `json:"warnings,omitempty"`

@@ -16,6 +16,11 @@ var referencePlaceholders = []string{"suite", "workload", "target", "variant", "
 // IsGlob reports whether an output's file stands for several.
 func IsGlob(file string) bool { return strings.ContainsAny(file, "*?[{") }
 
+// QuoteGlob returns the glob that matches exactly one name.
+func QuoteGlob(name string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(name)
+}
+
 func (r *reader) output(k key, t outputTable) result.Output {
 	o := result.Output{
 		File: t.File, Stream: t.Stream, Rule: r.rule(k, t),

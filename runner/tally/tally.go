@@ -153,7 +153,7 @@ func (t *Tally) describe(c *result.Cell) {
 			c.Attempts, result.Percent(t.rate.RuledOut())))
 	}
 	if c.Shown().Unverified {
-		c.Warnings = append(c.Warnings, "the device is unverified: the command could see others beside it")
+		c.Warnings = append(c.Warnings, "the device is unverified: "+c.Shown().Doubt)
 	}
 }
 

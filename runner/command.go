@@ -1,0 +1,206 @@
+package runner
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/raydiff/raydiff/runner/agent"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/suite"
+	"github.com/raydiff/raydiff/runner/target"
+)
+
+// command builds and runs a user's command.
+func (e *execution) command(ctx context.Context) error {
+	w, a := e.trial.Workload, &e.attempt
+	job := e.commandJob(w.Command)
+	if len(w.Build) > 0 {
+		release, err := e.build(ctx, &job)
+		if err != nil {
+			return err
+		}
+		defer release()
+		if a.Broken != "" {
+			return nil
+		}
+	}
+	for _, o := range w.Outputs {
+		if o.File != "" {
+			job.Outputs = append(job.Outputs, o.File)
+			if w.Dir != "" && mentions(w.Command, "{out}") {
+				job.Outputs = append(job.Outputs, "{out}/"+o.File)
+			}
+		}
+	}
+	job.Env["RAYDIFF_TARGET"], job.Env["RAYDIFF_API"], job.Env["RAYDIFF_DEVICE"] = e.target.ID, string(e.target.API), e.target.Name
+	if fill := e.trial.Fill; fill != nil {
+		// glibc fills new blocks with the complement of this byte. Its thread cache would bypass that.
+		job.Env["MALLOC_PERTURB_"], job.Env["GLIBC_TUNABLES"] = strconv.Itoa(int(^byte(*fill))), "glibc.malloc.tcache_count=0"
+	}
+	if w.GoogleTest {
+		job.Unset = append(job.Unset, "GTEST_*")
+	}
+	e.pin(&job)
+	a.Command = job.Argv
+	if err := e.verify(ctx, job); err != nil {
+		return err
+	}
+	if _, err := e.launch(ctx, job); err != nil {
+		return err
+	}
+	if a.Broken == "" {
+		if err := e.checkExpectations(); err != nil {
+			return err
+		}
+	}
+	return e.nameFault()
+}
+
+// commandJob is what a workload's command and its build have in common.
+func (e *execution) commandJob(argv []string) agent.Job {
+	w := e.trial.Workload
+	job := agent.Job{Env: e.environment(), Inputs: e.inputs(), Timeout: w.Timeout}
+	job.Env["RAYDIFF_VARIANT"], job.Env["RAYDIFF_OPTIONS"] = e.trial.Variant.Name, shellquote.Join(e.attempt.Options...)
+	for _, arg := range argv {
+		if arg == "{options}" {
+			job.Argv = append(job.Argv, e.attempt.Options...)
+		} else {
+			job.Argv = append(job.Argv, e.expand(arg))
+		}
+	}
+	if w.Dir != "" {
+		job.Dir = e.expand(fromSuite(w.Dir))
+	} else if program := argv[0]; strings.Contains(program, "/") && !slices.Contains(w.Sources, filepath.ToSlash(filepath.Clean(program))) {
+		job.Argv[0] = e.expand(fromSuite(program))
+	}
+	return job
+}
+
+// fromSuite makes a relative path start at the suite's folder.
+func fromSuite(path string) string {
+	switch {
+	case strings.HasPrefix(path, "~/"):
+		return suite.Resolve("", path)
+	case filepath.IsAbs(path) || strings.HasPrefix(path, "{"):
+		return path
+	}
+	return "{suite}/" + strings.TrimPrefix(path, "./")
+}
+
+func mentions(argv []string, placeholders ...string) bool {
+	text := strings.Join(argv, "\x00")
+	return slices.ContainsFunc(placeholders, func(p string) bool { return strings.Contains(text, p) })
+}
+
+// expand fills in the placeholders that the agent does not know. On another
+// host, a path under {suite} that leads to declared inputs goes to their copies.
+func (e *execution) expand(text string) string {
+	if !strings.Contains(text, "{") {
+		return text
+	}
+	if !e.station.conn.Local() {
+		text = e.towardCopies(text)
+	}
+	return strings.NewReplacer(
+		"{suite}", e.dir, "{target}", e.target.ID, "{api}", string(e.target.API), "{device}", e.target.Name,
+		"{variant}", e.trial.Variant.Name, "{options}", shellquote.Join(e.attempt.Options...),
+	).Replace(text)
+}
+
+func (e *execution) towardCopies(text string) string {
+	parts := strings.Split(text, "{suite}")
+	for i, after := range parts[1:] {
+		copied := slices.ContainsFunc(e.trial.Workload.Sources, func(name string) bool {
+			return strings.HasPrefix(after, "/"+name) || strings.HasPrefix("/"+name, strings.TrimSuffix(after, "/")+"/")
+		})
+		if parts[i+1] = "{suite}" + after; copied {
+			parts[i+1] = "{out}" + after
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// verify asks, once for each environment, whether a command can see any device but its target.
+func (e *execution) verify(ctx context.Context, job agent.Job) error {
+	doubt, err := e.station.doubts.Get(fmt.Sprint(e.target.ID, e.attempt.Env), func() (string, error) {
+		return target.Verify(ctx, e.station.conn, job, *e.target)
+	})
+	e.attempt.Unverified, e.attempt.Doubt = doubt != "", doubt
+	return err
+}
+
+// checkExpectations judges the exit status and the streams of a command that ended by itself.
+func (e *execution) checkExpectations() error {
+	expect, a := e.trial.Workload.Expect, &e.attempt
+	var matched [3]string
+	for i, patterns := range [][]string{expect.Skip, expect.Fail, expect.Pass} {
+		var err error
+		if matched[i], err = e.firstMatch(patterns); err != nil {
+			return err
+		}
+	}
+	complaint := ""
+	switch skip, fail, pass := matched[0], matched[1], matched[2]; {
+	case expect.SkipExit != nil && a.ExitCode == *expect.SkipExit:
+		breakWith(a, result.Skip, fmt.Sprintf("skipped itself with exit status %d", a.ExitCode))
+		return nil
+	case skip != "" && a.ExitCode == expect.Exit:
+		breakWith(a, result.Skip, "skipped itself")
+		return nil
+	case a.ExitCode != expect.Exit:
+		complaint = fmt.Sprintf("exit status %d", a.ExitCode)
+	case fail != "":
+		complaint = fmt.Sprintf("printed %s, which marks a failure", fail)
+	case len(expect.Pass) > 0 && pass == "":
+		complaint = "ended without printing " + strings.Join(expect.Pass, " or ")
+	}
+	switch {
+	case expect.Failure && complaint == "":
+		breakWith(a, result.Fail, "succeeded, but is expected to fail")
+	case !expect.Failure && complaint != "":
+		breakWith(a, result.Fail, complaint)
+	}
+	return nil
+}
+
+// firstMatch returns the first of the patterns that is found in either stream, or "".
+func (e *execution) firstMatch(patterns []string) (string, error) {
+	for _, pattern := range patterns {
+		re, err := regexp.Compile(pattern)
+		if err != nil {
+			return "", err
+		}
+		for _, stream := range []result.File{e.attempt.Stdout, e.attempt.Stderr} {
+			f, err := e.openStream(stream)
+			if err != nil {
+				return "", err
+			}
+			found := re.MatchReader(bufio.NewReader(f))
+			_ = f.Close()
+			if found {
+				return pattern, nil
+			}
+		}
+	}
+	return "", nil
+}
+
+func (l *Lab) openStream(stream result.File) (*os.File, error) {
+	if stream.Hash == "" {
+		return os.Open(os.DevNull)
+	}
+	path, err := l.store.Path(stream.Hash)
+	if err != nil {
+		return nil, err
+	}
+	return os.Open(path)
+}

@@ -1,0 +1,103 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/raydiff/raydiff/runner/agent"
+	"github.com/raydiff/raydiff/runner/fault"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/tally"
+)
+
+// logEnds is how much of the start, and of the end, of a stream is searched for a fault, in bytes.
+const logEnds = 2 << 20
+
+// streams returns the ends of an attempt's standard error and output.
+func (l *Lab) streams(a *result.Attempt) (stderr, stdout []byte, err error) {
+	if stderr, err = l.ends(a.Stderr); err == nil {
+		stdout, err = l.ends(a.Stdout)
+	}
+	return stderr, stdout, err
+}
+
+func (l *Lab) ends(stream result.File) ([]byte, error) {
+	f, err := l.openStream(stream)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	tail := max(logEnds, stream.Size-logEnds)
+	return io.ReadAll(io.MultiReader(io.LimitReader(f, logEnds), io.NewSectionReader(f, tail, logEnds)))
+}
+
+// nameFault puts the words of the driver, or else of the program, into a broken attempt's cause.
+func (e *execution) nameFault() error {
+	a := &e.attempt
+	if !a.Broken.Failed() {
+		return nil
+	}
+	stderr, stdout, err := e.streams(a)
+	if err != nil {
+		return err
+	}
+	f := fault.Find(stderr, stdout)
+	a.Fault, e.lost = f.Line, e.lost || f.Severity == fault.DeviceLost
+	const notFound = 127 // as the loader and the shell exit
+	switch {
+	case f.Severity >= fault.Crash && a.Broken != result.Timeout:
+		breakWith(a, result.Crash, f.Line)
+	case a.ExitCode == notFound:
+		breakWith(a, result.Error, a.Cause+": "+fault.LastLine(stderr))
+	case f.Severity > fault.None:
+		breakWith(a, a.Broken, a.Cause+": "+f.Line+" "+f.Detail)
+	case len(a.KernelLog) > 0 && a.Broken != result.Fail:
+		breakWith(a, a.Broken, a.Cause+": "+a.KernelLog[0])
+	case fault.LastLine(stderr) != "" && a.Broken == result.Fail:
+		a.Fault = fault.LastLine(stderr)
+		breakWith(a, a.Broken, a.Cause+": "+a.Fault)
+	}
+	return nil
+}
+
+// noteLoss looks for a lost device behind a failure that our own child has already named.
+func (e *execution) noteLoss() error {
+	stderr, _, err := e.streams(&e.attempt)
+	f := fault.Find(stderr)
+	// OpenCL has no error for a lost device: a hang comes back as CL_OUT_OF_RESOURCES.
+	a := &e.attempt
+	a.Fault, e.lost = f.Line, f.Severity == fault.DeviceLost || a.Broken == result.Crash && e.target.Class == result.Hardware
+	return err
+}
+
+// diagnose completes a judged attempt. A fault outranks the differences that
+// follow from it, and only a kernel that went wrong keeps its compiled code.
+func (l *Lab) diagnose(ctx context.Context, s *station, trial Trial, a *result.Attempt) error {
+	if a.Broken == "" && a.Status != result.Pass {
+		stderr, stdout, err := l.streams(a)
+		if err != nil {
+			return err
+		}
+		switch f := fault.Find(stderr, stdout); {
+		case f.Severity >= fault.Crash:
+			a.Fault = f.Line
+			breakWith(a, result.Crash, f.Line)
+		case f.Severity == fault.APIError && a.Status == result.Fail:
+			a.Fault = f.Line
+			breakWith(a, result.Fail, f.Line+"; then "+a.Cause)
+		}
+	}
+	if !tally.Bad(a) {
+		a.Code = nil
+	}
+	if len(trial.Workload.Command) > 0 || !a.Status.Failed() || !codeIsCostly(s.target(trial.Target).API) || a.Reason == result.ForExplain {
+		return nil
+	}
+	code, err := l.compiledCode(ctx, s, trial, a.Options)
+	a.Code = code
+	if hostErr := (*agent.HostError)(nil); errors.As(err, &hostErr) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,152 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/runner/agent"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/target"
+)
+
+// maxCause is the length of a cause, in characters.
+const maxCause = 400
+
+// ended returns an attempt that came to nothing before a child started.
+func ended(trial Trial, status result.Status, cause string) result.Attempt {
+	a := result.Attempt{Number: trial.Number, Reason: trial.Reason, Started: time.Now()}
+	breakWith(&a, status, cause)
+	return a
+}
+
+// breakWith gives an attempt the status that its execution earned.
+func breakWith(a *result.Attempt, status result.Status, cause string) {
+	a.Status, a.Broken, a.Cause = status, status, plain.Clip(plain.Line(cause), maxCause)
+}
+
+// execute runs a trial's child when its card is free. The outputs are not judged.
+func (l *Lab) execute(ctx context.Context, s *station, trial Trial) (result.Attempt, error) {
+	t := s.target(trial.Target)
+	options, ok := optionsFor(trial.Workload, t.API, trial.Variant)
+	if !ok {
+		return ended(trial, result.Skip, cannotExpress(t.API, trial.Variant)), nil
+	}
+	card, _ := s.turns.Get(t.Card, newTurn)
+	if err := card.take(ctx); err != nil {
+		return result.Attempt{}, err
+	}
+	defer card.release()
+	if cause, sick := s.sick.Load(sickKey(t)); sick {
+		return ended(trial, result.NotRun, cause.(string)), nil
+	}
+	if started := l.fleet.observer.Started; started != nil {
+		started(trial.key())
+	}
+
+	e := &execution{Lab: l, station: s, trial: trial, target: t, attempt: result.Attempt{
+		Number: trial.Number, Reason: trial.Reason, Started: time.Now(), Options: options, Card: cmp.Or(t.UUID, t.PCI),
+	}}
+	run := e.kernel
+	if len(trial.Workload.Command) > 0 {
+		run = e.command
+	}
+	err := run(ctx)
+	if err == nil {
+		err = e.checkHealth(ctx)
+	}
+	if hostErr := (*agent.HostError)(nil); errors.As(err, &hostErr) && ctx.Err() == nil {
+		if e.attempt.Broken == "" {
+			breakWith(&e.attempt, result.Error, hostErr.Error())
+			e.attempt.HostError = true
+		}
+		err = nil
+	}
+	return e.attempt, err
+}
+
+// execution is an attempt on its way.
+type execution struct {
+	*Lab
+	station *station
+	trial   Trial
+	target  *result.Target
+	attempt result.Attempt
+	// lost is set when the device hung or was lost.
+	lost bool
+}
+
+// optionsFor returns the compiler options of a variant for a workload on an API, if it can be expressed there.
+func optionsFor(w *result.Workload, api result.API, v result.Variant) ([]string, bool) {
+	options, ok := v.Options[api]
+	if api == result.CPU && len(w.Command) == 0 {
+		return nil, v.Name == result.DefaultVariant
+	}
+	return options, ok || len(v.Options) == 0
+}
+
+func cannotExpress(api result.API, v result.Variant) string {
+	return fmt.Sprintf("the variant %s has no options for %s", v.Name, api)
+}
+
+// environment is what the suite and the trial set.
+func (e *execution) environment() map[string]string {
+	env := map[string]string{}
+	maps.Copy(env, e.trial.Workload.Env)
+	maps.Copy(env, e.trial.Variant.Env)
+	if e.trial.Logging {
+		maps.Copy(env, target.LoggingEnv(e.target.API))
+	}
+	for name, value := range env {
+		env[name] = e.expand(value)
+	}
+	return env
+}
+
+// pin ties a job to the target, and records its environment.
+func (e *execution) pin(job *agent.Job) {
+	env := maps.Clone(job.Env)
+	maps.Copy(env, e.target.Env)
+	e.attempt.Env = env
+	target.Pin(job, *e.target)
+}
+
+// launch runs a job and records how its child ended, unless it ended by itself with an exit status.
+func (e *execution) launch(ctx context.Context, job agent.Job) (agent.Exit, error) {
+	if log := e.fleet.observer.Log; log != nil {
+		job.Log = func(stream string, text []byte) { log(e.trial.key(), stream, text) }
+	}
+	exit, err := e.station.conn.Run(ctx, job)
+	if err != nil {
+		return exit, err
+	}
+	a := &e.attempt
+	a.Duration, a.ExitCode, a.Signal, a.Node = exit.Duration, exit.Code, exit.Signal, exit.Node
+	a.Stdout, a.Stderr, a.Outputs, a.KernelLog = exit.Stdout, exit.Stderr, exit.Outputs, exit.KernelLog
+	a.Refused = exit.Refused
+	switch {
+	case exit.NotStarted != "":
+		breakWith(a, result.Error, exit.NotStarted)
+	case exit.OverLimit != "":
+		breakWith(a, result.Fail, "stopped: "+exit.OverLimit)
+	case exit.TimedOut:
+		breakWith(a, result.Timeout, fmt.Sprintf("timed out after %s", cmp.Or(job.Timeout, agent.DefaultTimeout)))
+		e.lost = true
+	case exit.Signal != "":
+		breakWith(a, result.Crash, "killed by "+exit.Signal)
+	}
+	return exit, nil
+}
+
+// inputs returns the stored files that the workload declares.
+func (e *execution) inputs() []result.File {
+	var files []result.File
+	for _, name := range e.trial.Workload.Sources {
+		files = append(files, e.sources[name])
+	}
+	return files
+}

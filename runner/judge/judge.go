@@ -1,0 +1,232 @@
+// Package judge finds the references of an attempt's outputs, compares them, and gives the attempt its status.
+package judge
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/raydiff/raydiff/render"
+	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/runner/memo"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/store"
+	"github.com/raydiff/raydiff/runner/suite"
+)
+
+// Baseline returns the execution of a workload on a target that others are compared with.
+type Baseline func(ctx context.Context, w *result.Workload, target string) (result.Attempt, error)
+
+// Judge judges the attempts of one run. It reads each reference once, so that
+// all of them meet the same one. It is safe for concurrent use.
+type Judge struct {
+	store    *store.Store
+	run      *result.Run
+	dir      string // the suite's folder
+	baseline Baseline
+	origin   *result.Run // the bundle that is being rerun, or nil
+
+	files       memo.Map[string, result.File]
+	runs        memo.Map[string, *result.Run]
+	expected    memo.Map[string, expected]
+	comparisons memo.Map[string, verdict.Comparison]
+}
+
+// New returns the judge of a run whose suite is in dir.
+func New(st *store.Store, run *result.Run, dir string, baseline Baseline) (j *Judge, err error) {
+	j = &Judge{store: st, run: run, dir: dir, baseline: baseline}
+	j.comparisons.Limit, j.expected.Limit = 256, 1024
+	if run.Origin != "" {
+		j.origin, err = st.Run(run.Origin)
+	}
+	return j, err
+}
+
+// unjudgeable is a fault of a reference or a rule. The workload is not to blame for it.
+type unjudgeable struct{ error }
+
+// Attempt judges an attempt's outputs. One that is broken keeps its status,
+// and has only what it left judged. An error is ctx's or the store's.
+func (j *Judge) Attempt(ctx context.Context, cell result.CellKey, outputs []result.Output, a *result.Attempt) error {
+	a.Judgements = nil
+	if a.Broken != "" && !a.Broken.Failed() {
+		return nil
+	}
+	var obstacle error
+	for _, o := range outputs {
+		err := j.output(ctx, cell, o, a)
+		if errors.As(err, &unjudgeable{}) {
+			obstacle = cmp.Or(obstacle, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	if a.Broken != "" {
+		return nil
+	}
+	a.Status, a.Cause = conclude(a, obstacle)
+	a.Cause = plain.Line(a.Cause)
+	a.HostError = a.Status == result.Error && errors.Is(obstacle, errBaselineHost)
+	return nil
+}
+
+func conclude(a *result.Attempt, obstacle error) (result.Status, string) {
+	var different, unreferenced []*result.Judgement
+	for i := range a.Judgements {
+		switch j := &a.Judgements[i]; j.Comparison.Verdict {
+		case verdict.Different:
+			different = append(different, j)
+		case "":
+			unreferenced = append(unreferenced, j)
+		}
+	}
+	switch {
+	case len(different) > 0:
+		cause := different[0].Comparison.Summary()
+		if len(a.Judgements) > 1 && different[0].Output.Hash != "" {
+			cause = different[0].Output.Name + ": " + cause
+		}
+		if len(different) > 1 {
+			cause += fmt.Sprintf(" (%d outputs differ)", len(different))
+		}
+		return result.Fail, cause
+	case obstacle != nil:
+		return result.Error, obstacle.Error()
+	case len(unreferenced) > 0:
+		return result.New, fmt.Sprintf("%s has no reference yet (%s)", unreferenced[0].Output.Name, unreferenced[0].From)
+	}
+	return result.Pass, ""
+}
+
+// Left returns the files of an attempt that an output stands for.
+func Left(o result.Output, a *result.Attempt) []result.File {
+	if o.Stream != "" {
+		f := map[string]result.File{result.Stdout: a.Stdout, result.Stderr: a.Stderr}[o.Stream]
+		f.Name = o.Stream
+		return []result.File{f}
+	}
+	return slices.DeleteFunc(slices.Clone(a.Outputs), func(f result.File) bool { return !doublestar.MatchUnvalidated(o.File, f.Name) })
+}
+
+func (j *Judge) output(ctx context.Context, cell result.CellKey, o result.Output, a *result.Attempt) error {
+	want, err := j.expectedOf(ctx, cell, o)
+	if err != nil {
+		return err
+	}
+	files := map[string]result.File{}
+	for name := range want.references {
+		files[name] = result.File{Name: name}
+	}
+	for _, f := range Left(o, a) {
+		files[f.Name] = f
+	}
+	if len(files) == 0 {
+		files[o.File] = result.File{Name: o.File}
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		judgement := result.Judgement{Output: files[name], From: want.whereNew(name), Rule: o.Rule, Mask: want.mask, Comparer: verdict.Version}
+		references := want.references[name]
+		if len(references) > 0 {
+			judgement.Reference, judgement.From = references[0].File, references[0].from
+		}
+		switch {
+		case judgement.Output.Hash == "" && a.Broken != "":
+			continue
+		case judgement.Output.Hash == "":
+			why := cmp.Or(a.Refused[name], "was not written")
+			judgement.Comparison = failure(verdict.Missing, "the output "+name+" "+why)
+		case len(references) == 0 && want.closed:
+			judgement.Comparison = failure(verdict.Extra, fmt.Sprintf("%s has no output %s", judgement.From, name))
+		default:
+			if judgement, err = j.closest(ctx, judgement, references); err != nil {
+				return err
+			}
+		}
+		a.Judgements = append(a.Judgements, judgement)
+	}
+	return nil
+}
+
+func failure(kind verdict.Kind, message string) verdict.Comparison {
+	return verdict.Comparison{
+		Verdict: verdict.Different, Rule: "the outputs are those that the reference has, and can be read",
+		Findings: []verdict.Finding{{Kind: kind, Message: message}},
+	}
+}
+
+// closest judges an output against each accepted reference, and returns the best result.
+func (j *Judge) closest(ctx context.Context, best result.Judgement, references []reference) (result.Judgement, error) {
+	for i, ref := range references {
+		next := best
+		next.Reference, next.From = ref.File, ref.from
+		c, err := j.compare(ctx, next)
+		if err != nil {
+			return best, err
+		}
+		b := best.Comparison
+		if next.Comparison = c; i == 0 || cmp.Or(c.Verdict.Distance()-b.Verdict.Distance(), cmp.Compare(c.Metrics.RMSE, b.Metrics.RMSE)) < 0 {
+			best = next
+		}
+		if c.Verdict == verdict.Identical {
+			break
+		}
+	}
+	return best, nil
+}
+
+func (j *Judge) compare(ctx context.Context, judgement result.Judgement) (verdict.Comparison, error) {
+	key, err := json.Marshal([]any{judgement.Output, judgement.Reference, judgement.Mask, judgement.Rule})
+	if err != nil {
+		return verdict.Comparison{}, err
+	}
+	return j.comparisons.Get(string(key), func() (verdict.Comparison, error) { return Compare(ctx, j.store, judgement) })
+}
+
+// Compare compares a judgement's stored output with its reference under its
+// rule. An output that cannot be read is different.
+func Compare(ctx context.Context, files result.Files, judgement result.Judgement) (verdict.Comparison, error) {
+	ref, got, rule, err := Sources(files, judgement)
+	if err != nil {
+		return verdict.Comparison{}, err
+	}
+	c, err := render.Compare(ctx, ref, got, rule)
+	var unread *render.ReadError
+	switch {
+	case ctx.Err() != nil:
+		return c, ctx.Err()
+	case errors.As(err, &unread) && unread.Got:
+		return failure(verdict.Unreadable, err.Error()), nil
+	case unread != nil:
+		return c, unjudgeable{fmt.Errorf("the reference cannot be read: %w", err)}
+	case err != nil:
+		return c, unjudgeable{fmt.Errorf("%s cannot be judged: %w", got.Name, err)}
+	}
+	return c, nil
+}
+
+// Sources returns the stored files of a judgement, and its rule with the stored mask.
+func Sources(files result.Files, j result.Judgement) (ref, got render.Source, rule verdict.Rule, err error) {
+	ref.Name, got.Name, rule = j.Reference.Name, j.Output.Name, j.Rule
+	if ref.Path, err = files.Path(j.Reference.Hash); err == nil {
+		got.Path, err = files.Path(j.Output.Hash)
+	}
+	if rule.Mask = ""; err == nil && j.Mask.Hash != "" {
+		rule.Mask, err = files.Path(j.Mask.Hash)
+	}
+	return ref, got, rule, err
+}
+
+// IsBaseline reports whether a cell is itself what its outputs are compared with.
+func IsBaseline(cell result.CellKey, outputs []result.Output) bool {
+	return cell.Variant == result.DefaultVariant && slices.ContainsFunc(outputs, func(o result.Output) bool { return o.Target == cell.Target })
+}
+
+// several reports whether an output may stand for more than one file.
+func several(o result.Output) bool { return suite.IsGlob(o.File) }

@@ -1,0 +1,129 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/raydiff/raydiff/runner/agent"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/target"
+	"github.com/raydiff/raydiff/runner/worker"
+	"github.com/raydiff/raydiff/runner/workload"
+)
+
+// slowestRate, in samples a second, sets a kernel's default time limit, which grows with its size.
+const slowestRate = 100_000
+
+// briefTimeout is the time limit of a job that compiles a kernel and does next to no work.
+const briefTimeout = time.Minute
+
+// kernel runs a built-in workload or a user's kernel in a child of our own.
+func (e *execution) kernel(ctx context.Context) error {
+	w, a := e.trial.Workload, &e.attempt
+	job := e.workerJob(worker.Job{Workload: *w, Options: a.Options, Fill: e.trial.Fill, SkipCode: codeIsCostly(e.target.API)})
+	if job.Timeout = w.Timeout; job.Timeout == 0 {
+		p := workload.Params(*w)
+		job.Timeout = agent.DefaultTimeout + time.Duration(p.Width*p.Height*p.Samples/slowestRate)*time.Second
+	}
+	report, err := e.work(ctx, job)
+	if err != nil {
+		return err
+	}
+	a.Timing = report.Timing
+	wrongDevice := error(nil)
+	if e.target.API != result.CPU && (report.Device.Name != "" || report.Status == result.Pass && !report.Unfinished) {
+		wrongDevice = target.Same(*e.target, report.Device)
+	}
+	switch {
+	case wrongDevice != nil:
+		breakWith(a, result.Error, wrongDevice.Error())
+	case a.Broken != "" && report.Unfinished:
+		breakWith(a, a.Broken, a.Cause+" "+report.Cause)
+	case a.Broken != "":
+	case report.Unfinished || report.Status == "" || report.Status == result.Pass && a.ExitCode != 0:
+		breakWith(a, result.Crash, fmt.Sprintf("the driver ended the process with status %d %s", a.ExitCode, report.Cause))
+	case report.Status != result.Pass:
+		breakWith(a, report.Status, report.Cause)
+		return e.noteLoss()
+	}
+	return e.nameFault()
+}
+
+// codeIsCostly reports whether asking for the compiled code can cost a second compilation.
+func codeIsCostly(api result.API) bool { return api == result.OpenCL }
+
+func (e *execution) workerJob(work worker.Job) agent.Job {
+	work.API, work.Index = e.target.API, e.target.Index
+	job := agent.Job{Env: e.environment(), Outputs: []string{"**"}}
+	if work.Workload.Kernel != "" {
+		job.Inputs = e.inputs()
+		work.Source = job.Inputs[0].Name
+	}
+	job.Argv = append([]string{agent.Self}, work.Args()...)
+	e.pin(&job)
+	return job
+}
+
+// work launches a worker and sorts what it left into its report, its code and its outputs.
+func (e *execution) work(ctx context.Context, job agent.Job) (report worker.Report, err error) {
+	exit, err := e.launch(ctx, job)
+	if err != nil {
+		return report, err
+	}
+	e.attempt.Outputs = nil
+	for _, f := range exit.Outputs {
+		switch {
+		case f.Name == worker.ReportFile:
+			report, err = e.readReport(f)
+		case strings.HasPrefix(f.Name, strings.TrimSuffix(worker.CodeFiles, "*")):
+			e.attempt.Code = append(e.attempt.Code, f)
+		default:
+			e.attempt.Outputs = append(e.attempt.Outputs, f)
+		}
+	}
+	// A core file, or what a driver dumps into the folder, is no output.
+	e.attempt.Outputs = slices.DeleteFunc(e.attempt.Outputs, func(f result.File) bool { return !slices.Contains(report.Outputs, f.Name) })
+	return report, err
+}
+
+// readReport returns a zero report for one that is not whole or not ours.
+func (e *execution) readReport(f result.File) (worker.Report, error) {
+	path, err := e.store.Path(f.Hash)
+	if err != nil || f.Size > 1<<20 {
+		return worker.Report{}, err
+	}
+	data, err := os.ReadFile(path)
+	var report worker.Report
+	if json.Unmarshal(data, &report) != nil || !slices.Contains(result.Statuses, report.Status) {
+		report = worker.Report{}
+	}
+	return report, err
+}
+
+// aside returns an execution on the same card whose attempt is thrown away.
+func (e *execution) aside() *execution {
+	trial := e.trial
+	trial.Logging = false
+	return &execution{Lab: e.Lab, station: e.station, trial: trial, target: e.target}
+}
+
+// compiledCode builds a kernel once more, for the code that its attempt did not ask for.
+func (l *Lab) compiledCode(ctx context.Context, s *station, trial Trial, options []string) ([]result.File, error) {
+	return l.code.Get(fmt.Sprint(trial.Workload.Name, trial.Target, trial.Variant), func() ([]result.File, error) {
+		e := (&execution{Lab: l, station: s, trial: trial, target: s.target(trial.Target)}).aside()
+		card, _ := s.turns.Get(e.target.Card, newTurn)
+		if err := card.take(ctx); err != nil {
+			return nil, err
+		}
+		defer card.release()
+		job := e.workerJob(worker.Job{Workload: *trial.Workload, Options: options, CodeOnly: true})
+		job.Timeout = briefTimeout
+		_, err := e.work(ctx, job)
+		return e.attempt.Code, err
+	})
+}

@@ -1,0 +1,278 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/raydiff/raydiff/runner/judge"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/store"
+	"github.com/raydiff/raydiff/runner/tally"
+)
+
+// maxHostErrors is how many of a cell's attempts in a row its host may lose while it stays connected.
+const maxHostErrors = 3
+
+// schedule hands a run's attempts to workers, one worker for each card of each station.
+type schedule struct {
+	*Lab
+	journal *store.Journal
+	abort   context.CancelCauseFunc
+	began   time.Time
+
+	mu      sync.Mutex
+	changed *sync.Cond
+	cells   []*pending
+	// done and total count the attempts of this sitting.
+	done, total int
+	// unfinished is set when a cell was given up for want of a host or a healthy card.
+	unfinished bool
+}
+
+// pending is a cell that may want more attempts.
+type pending struct {
+	position int
+	trial    Trial
+	tally    *tally.Tally
+	repeats  judge.Repeats
+
+	running, hostErrors int
+	settled             bool
+}
+
+func (p *pending) lacking() int { return max(0, p.tally.Wanted()-p.tally.Attempts()) }
+
+func newSchedule(l *Lab, journal *store.Journal) *schedule {
+	s := &schedule{Lab: l, journal: journal}
+	s.changed = sync.NewCond(&s.mu)
+	return s
+}
+
+// add schedules a cell, which has had some attempts if the run is resumed.
+func (s *schedule) add(position int, attempts []result.Attempt) {
+	key := s.run.Cells[position].CellKey
+	p := &pending{position: position, tally: tally.New(&s.run.Plan, key)}
+	p.trial = Trial{Workload: s.run.Suite.Workload(key.Workload), Target: key.Target, Variant: s.variant(key.Variant)}
+	for _, a := range attempts {
+		p.tally.Add(a)
+		p.repeats.Add(&a)
+	}
+	if p.trial.Number = p.tally.LastNumber(); p.lacking() > 0 {
+		s.cells, s.total = append(s.cells, p), s.total+p.lacking()
+	}
+}
+
+// complete runs until every cell is settled or ctx ends, and closes the journal.
+func (s *schedule) complete(ctx context.Context) error {
+	if planned := s.fleet.observer.Planned; planned != nil {
+		snapshot := *s.run
+		snapshot.Cells = slices.Clone(s.run.Cells)
+		planned(&snapshot)
+	}
+	ctx, s.abort = context.WithCancelCause(ctx)
+	defer s.abort(nil)
+	defer context.AfterFunc(ctx, func() { s.update(func() {}) })()
+	s.began = time.Now()
+
+	byHost := map[string][]*pending{}
+	for _, p := range s.cells {
+		host, _ := splitTarget(p.trial.Target)
+		byHost[host] = append(byHost[host], p)
+	}
+	var hosts sync.WaitGroup
+	for host, cells := range byHost {
+		hosts.Go(func() { s.serveHost(ctx, host, cells) })
+	}
+	hosts.Wait()
+
+	err := context.Cause(ctx)
+	if err == nil && !s.unfinished {
+		s.run.Finished = time.Now()
+	}
+	return cmp.Or(s.journal.Close(s.run.Finished), err)
+}
+
+func (s *schedule) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	s.changed.Broadcast()
+}
+
+// serveHost runs a host's cells on its station, and on further Slurm allocations as they are granted.
+func (s *schedule) serveHost(ctx context.Context, name string, cells []*pending) {
+	var stations sync.WaitGroup
+	queue, leaveQueue := context.WithCancel(ctx)
+	defer leaveQueue()
+	serve := func(st *station) {
+		s.serveStation(ctx, st, cells)
+		if st.conn.Err() != nil {
+			return
+		}
+		leaveQueue()
+		// An allocation is given back early, unless other hosts' references may yet come from it.
+		needed := slices.ContainsFunc(referenceTargets(s.run.Suite.Workloads), func(id string) bool { return st.target(id) != nil })
+		if st.conn.Host().Slurm != nil && !needed {
+			_ = st.conn.Close()
+		}
+	}
+	all := s.fleet.all()
+	i := slices.IndexFunc(all, func(st *station) bool { return st.host() == name })
+	if i >= 0 {
+		host, lacking := all[i].conn.Host(), 0
+		s.update(func() {
+			for _, p := range cells {
+				lacking += p.lacking()
+			}
+		})
+		stations.Go(func() { serve(all[i]) })
+		for n := 1; host.Slurm != nil && n < min(host.Slurm.Allocations, lacking); n++ {
+			stations.Go(func() {
+				if st, err := s.fleet.dial(queue, host); err == nil {
+					serve(st)
+				}
+			})
+		}
+	}
+	stations.Wait()
+
+	for _, p := range cells {
+		if ctx.Err() == nil && !p.settled {
+			cause := s.whyMissing(p.trial.Target)
+			if i >= 0 && all[i].conn.Err() != nil {
+				cause = all[i].conn.Err().Error()
+			}
+			s.update(func() { s.giveUp(p, result.Error, cause) })
+		}
+	}
+}
+
+func (s *schedule) serveStation(ctx context.Context, st *station, cells []*pending) {
+	byCard := map[string][]*pending{}
+	for _, p := range cells {
+		if t := st.target(p.trial.Target); t != nil && t.Name == s.run.Target(t.ID).Name {
+			byCard[t.Card] = append(byCard[t.Card], p)
+		}
+	}
+	var workers sync.WaitGroup
+	for _, queue := range byCard {
+		workers.Go(func() { s.work(ctx, st, queue) })
+	}
+	workers.Wait()
+}
+
+// work makes attempts on one card until its cells are settled or its station is lost.
+func (s *schedule) work(ctx context.Context, st *station, queue []*pending) {
+	for {
+		p, trial := s.next(ctx, st, &queue)
+		if p == nil {
+			return
+		}
+		a, err := s.tryAt(ctx, st, trial)
+		if err == nil {
+			err = s.record(ctx, st, p, a)
+		}
+		if err != nil {
+			s.abort(err)
+			return
+		}
+	}
+}
+
+// next waits for an attempt that this card can make. There is none when the cell is nil.
+func (s *schedule) next(ctx context.Context, st *station, queue *[]*pending) (*pending, Trial) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for ctx.Err() == nil && st.conn.Err() == nil {
+		for len(*queue) > 0 && (*queue)[0].settled {
+			*queue = (*queue)[1:]
+		}
+		if len(*queue) == 0 {
+			break
+		}
+		for _, p := range *queue {
+			if !p.settled && p.running < p.lacking() {
+				p.running++
+				p.trial.Number++
+				p.trial.Reason = cmp.Or(s.run.Reason, result.ForRun)
+				if s.run.Repeat == 0 && p.tally.Attempts() > 0 {
+					p.trial.Reason = result.ForRetry
+				}
+				return p, p.trial
+			}
+		}
+		s.changed.Wait()
+	}
+	return nil, Trial{}
+}
+
+func (s *schedule) record(ctx context.Context, st *station, p *pending, a result.Attempt) error {
+	var err error
+	last := false
+	s.update(func() {
+		p.running--
+		if a.Status == result.NotRun {
+			s.giveUp(p, result.NotRun, a.Cause)
+			return
+		}
+		before := p.lacking()
+		p.tally.Add(a)
+		p.repeats.Add(&a)
+		s.done, s.total = s.done+1, s.total+1+p.lacking()-before
+		switch {
+		case !a.HostError:
+			p.hostErrors = 0
+		case st.conn.Err() == nil:
+			p.hostErrors++
+		}
+		last = !p.settled && p.running == 0 && p.lacking() == 0
+		err = s.save(p, p.tally.Cell(), &a)
+		if p.hostErrors == maxHostErrors {
+			s.giveUp(p, result.Error, a.Cause)
+		}
+	})
+	if !last || err != nil {
+		return err
+	}
+	// No other worker can touch the cell now, so the others need not wait for this.
+	variations, err := p.repeats.Variations(ctx, s.store)
+	s.update(func() {
+		cell := p.tally.Cell()
+		cell.Variations, p.settled = variations, true
+		err = errors.Join(err, s.save(p, cell, nil))
+	})
+	return err
+}
+
+// giveUp settles a cell that lacks attempts. Failures that it has already shown stand.
+func (s *schedule) giveUp(p *pending, status result.Status, cause string) {
+	cell := p.tally.Cell()
+	if cell.Failures == 0 {
+		cell.Status, cell.Cause = status, cause
+	} else {
+		cell.Warnings = append(cell.Warnings, cause)
+	}
+	if !p.settled {
+		s.total -= p.lacking()
+	}
+	cell.Unreached, p.settled, s.unfinished = true, true, true
+	if err := s.save(p, cell, nil); err != nil {
+		s.abort(err)
+	}
+}
+
+// save stores a cell's new state, and tells the observer once that is done.
+func (s *schedule) save(p *pending, cell result.Cell, a *result.Attempt) error {
+	s.run.Cells[p.position] = cell
+	entry := store.Entry{Position: p.position, Cell: cell, Attempt: a}
+	if report := s.fleet.observer.Progress; report != nil {
+		progress := Progress{Position: p.position, Cell: cell, Settled: p.settled, Done: s.done, Total: s.total}
+		progress.Left = time.Since(s.began) / time.Duration(max(s.done, 1)) * time.Duration(s.total-s.done)
+		entry.Saved = func() { report(progress) }
+	}
+	return s.journal.Add(entry)
+}

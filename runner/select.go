@@ -1,0 +1,126 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/raydiff/raydiff/render/glob"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/workload"
+)
+
+// APIsOf returns the APIs on whose targets a workload runs.
+func APIsOf(w *result.Workload) []result.API {
+	if len(w.APIs) > 0 || len(w.Command) > 0 {
+		return w.APIs
+	}
+	return workload.APIs(*w)
+}
+
+// Usual reports whether a target runs without being named. A command for cpu
+// runs once, so another host's is not among them.
+func Usual(t *result.Target) bool { return !t.Slow && (t.API != result.CPU || t.Host == "") }
+
+// chooses reports whether a glob chooses a target. A slow one must be named: by its id or by its driver.
+func chooses(pattern string, t *result.Target) bool {
+	_, path, _ := strings.Cut(t.ID, "/")
+	driver, _, _ := strings.Cut(path, "/")
+	// "cuda" and "opencl/pocl" stand for all that is under them.
+	matches := glob.Match(pattern, t.ID) || glob.Match(strings.TrimSuffix(pattern, "/")+"/*", t.ID)
+	return matches && (!t.Slow || strings.Contains(pattern, driver))
+}
+
+// reaches reports whether a glob could choose a target that begins with prefix.
+func reaches(pattern, prefix string) bool {
+	head, _, _ := strings.Cut(pattern, "*")
+	return strings.HasPrefix(head, prefix) || strings.HasPrefix(prefix, head)
+}
+
+// neededHosts leaves out the hosts that neither the globs nor a reference can mean.
+func neededHosts(s *result.Suite, patterns []string) []result.Host {
+	if len(patterns) == 0 {
+		return s.Hosts
+	}
+	patterns = slices.Concat(patterns, referenceTargets(s.Workloads))
+	return slices.DeleteFunc(slices.Clone(s.Hosts), func(h result.Host) bool {
+		return !slices.ContainsFunc(patterns, func(p string) bool { return reaches(p, h.Name+":") })
+	})
+}
+
+// neededAPIs returns those that are worth probing, so that a run loads no driver for nothing.
+func neededAPIs(workloads []result.Workload, patterns []string) []result.API {
+	references := referenceTargets(workloads)
+	return slices.DeleteFunc(slices.Clone(result.APIs), func(api result.API) bool {
+		means := func(pattern string) bool {
+			_, local, remote := strings.Cut(pattern, ":")
+			return remote && reaches(local, string(api)) || reaches(pattern, string(api)) || !remote && strings.Contains(pattern, "*") && !namesAPI(pattern)
+		}
+		used := slices.ContainsFunc(workloads, func(w result.Workload) bool { return slices.Contains(APIsOf(&w), api) })
+		needed := slices.ContainsFunc(patterns, means) || len(patterns) == 0 && used
+		return api != result.CPU && !needed && !slices.ContainsFunc(references, means)
+	})
+}
+
+func namesAPI(pattern string) bool {
+	_, api := splitTarget(pattern)
+	return slices.Contains(result.APIs, api)
+}
+
+func referenceTargets(workloads []result.Workload) []string {
+	var ids []string
+	for _, w := range workloads {
+		for _, o := range w.Outputs {
+			if o.Target != "" && !slices.Contains(ids, o.Target) {
+				ids = append(ids, o.Target)
+			}
+		}
+	}
+	return ids
+}
+
+// chosenWorkloads returns the suite's workloads that the globs choose, and the
+// GoogleTest binaries in which they may choose some tests.
+func chosenWorkloads(s *result.Suite, patterns []string) []result.Workload {
+	return slices.DeleteFunc(slices.Clone(s.Workloads), func(w result.Workload) bool {
+		inside := func(p string) bool { return w.GoogleTest && reaches(p, w.Name+"/") }
+		return len(patterns) > 0 && !glob.Any(patterns, w.Name) && !slices.ContainsFunc(patterns, inside)
+	})
+}
+
+func noWorkload(s *result.Suite, pattern string) error {
+	return fmt.Errorf("no workload matches %q; the suite has %s", pattern, listOf(s.Workloads, func(w result.Workload) string { return w.Name }))
+}
+
+func listOf[T any](list []T, name func(T) string) string {
+	const most = 12
+	names := make([]string, min(len(list), most))
+	for i := range names {
+		names[i] = name(list[i])
+	}
+	switch {
+	case len(list) == 0:
+		return "none"
+	case len(list) > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(list)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// variantsOf returns the names of the variants that a workload runs under.
+func variantsOf(w *result.Workload, asked []string) []string {
+	names := asked
+	if len(names) == 0 {
+		names = w.Variants
+	}
+	if len(names) == 0 {
+		return []string{result.DefaultVariant}
+	}
+	var distinct []string
+	for _, name := range names {
+		if !slices.Contains(distinct, name) {
+			distinct = append(distinct, name)
+		}
+	}
+	return distinct
+}
