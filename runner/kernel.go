@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -112,7 +113,7 @@ func (e *execution) aside() *execution {
 	return &execution{Lab: e.Lab, station: e.station, trial: trial, target: e.target}
 }
 
-// compiledCode builds a kernel once more, for the code that its attempt did not ask for.
+// compiledCode runs a kernel once more, at the smallest size, for the code that its attempt did not ask for.
 func (l *Lab) compiledCode(ctx context.Context, s *station, trial Trial, options []string) ([]result.File, error) {
 	return l.code.Get(fmt.Sprint(trial.Workload.Name, trial.Target, trial.Variant), func() ([]result.File, error) {
 		e := (&execution{Lab: l, station: s, trial: trial, target: s.target(trial.Target)}).aside()
@@ -121,8 +122,10 @@ func (l *Lab) compiledCode(ctx context.Context, s *station, trial Trial, options
 			return nil, err
 		}
 		defer card.release()
-		job := e.workerJob(worker.Job{Workload: *trial.Workload, Options: options, CodeOnly: true})
-		job.Timeout = briefTimeout
+		tiny := *trial.Workload
+		tiny.Params.Width, tiny.Params.Height, tiny.Params.Samples = 1, 1, 1
+		job := e.workerJob(worker.Job{Workload: tiny, Options: options})
+		job.Timeout = cmp.Or(tiny.Timeout, briefTimeout)
 		_, err := e.work(ctx, job)
 		return e.attempt.Code, err
 	})

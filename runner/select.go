@@ -26,9 +26,12 @@ func Usual(t *result.Target) bool { return !t.Slow && (t.API != result.CPU || t.
 func chooses(pattern string, t *result.Target) bool {
 	_, path, _ := strings.Cut(t.ID, "/")
 	driver, _, _ := strings.Cut(path, "/")
-	// "cuda" and "opencl/pocl" stand for all that is under them.
-	matches := glob.Match(pattern, t.ID) || glob.Match(strings.TrimSuffix(pattern, "/")+"/*", t.ID)
-	return matches && (!t.Slow || strings.Contains(pattern, driver))
+	return covers(pattern, t.ID) && (!t.Slow || strings.Contains(pattern, driver))
+}
+
+// covers reports whether a glob matches a name or what the name is under: "opencl/pocl" covers "opencl/pocl/0".
+func covers(pattern, name string) bool {
+	return glob.Match(pattern, name) || glob.Match(strings.TrimSuffix(pattern, "/")+"/*", name)
 }
 
 // reaches reports whether a glob could choose a target that begins with prefix.

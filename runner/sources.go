@@ -78,9 +78,10 @@ func (l *Lab) storeSources(w *result.Workload, paths map[string]string) error {
 		return nil // the bundle's are the run's
 	}
 	w.Sources = nil
+	listed := map[string]bool{}
 	patterns := w.Inputs
 	if w.Kernel != "" {
-		patterns = []string{w.Kernel}
+		patterns = append([]string{w.Kernel}, w.Inputs...)
 	}
 	for _, pattern := range patterns {
 		base, matches, err := l.match(pattern)
@@ -102,11 +103,11 @@ func (l *Lab) storeSources(w *result.Workload, paths map[string]string) error {
 			if err := l.storeSource(name, path, paths); err != nil {
 				return err
 			}
-			w.Sources = append(w.Sources, name)
+			if !listed[name] {
+				w.Sources, listed[name] = append(w.Sources, name), true
+			}
 		}
 	}
-	slices.Sort(w.Sources)
-	w.Sources = slices.Compact(w.Sources)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -120,7 +121,9 @@ func markUnequal(st *store.Store, j result.Judgement, counts *image.Gray) (*imag
 		for x := range min(pair.Width, counts.Rect.Dx()) {
 			unequal := false
 			for _, layer := range pair.Layers {
-				unequal = unequal || layer.Exceeds(verdict.Tolerance{Exact: true}, x, y)
+				for _, c := range layer.Channels {
+					unequal = unequal || cmp.Compare(c.Ref.At(x, y), c.Got.At(x, y)) != 0
+				}
 			}
 			if unequal && !pair.Ignored(x, y) {
 				counts.Pix[y*counts.Stride+x]++

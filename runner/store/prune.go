@@ -13,7 +13,8 @@ import (
 )
 
 // Retention says which runs stay: the latest Runs of each series, every run
-// started after Since if that is set, and whatever those take references from.
+// started after Since if that is set, whatever those take references from, and
+// the last good run of each cell that is failing.
 type Retention struct {
 	Runs  int
 	Since time.Time
@@ -64,6 +65,12 @@ func (s *Store) Prune(keep Retention, dry bool) (Pruned, error) {
 	return pruned, s.explain(errors.Join(err, os.RemoveAll(s.WorkDir())))
 }
 
+// lastGoodRuns finds, for each cell that was not good when it last ran, the run in which it last was.
+const lastGoodRuns = `SELECT DISTINCT id FROM runs JOIN (
+	SELECT max(run) AS latest, max(run) FILTER (WHERE status IN ` + passing + `) AS good
+	FROM cells JOIN runs ON seq = run WHERE series != '` + string(bisections) + `' GROUP BY series, workload, target, variant
+) ON seq = good WHERE good < latest`
+
 func (s *Store) expired(keep Retention) ([]string, error) {
 	type aged struct {
 		run  result.Run
@@ -71,8 +78,15 @@ func (s *Store) expired(keep Retention) ([]string, error) {
 	}
 	runs, err := collect(s, func(rows *sql.Rows, a *aged) error { return rows.Scan(asJSON{&a.run}, &a.rank) },
 		`SELECT record, row_number() OVER (PARTITION BY series ORDER BY seq DESC) FROM runs ORDER BY seq DESC`)
+	if err != nil {
+		return nil, err
+	}
+	lastGood, err := values[string](s, lastGoodRuns)
 	ids := []string{}
 	sources := map[string]bool{} // short ids; a run comes after those that it draws on
+	for _, id := range lastGood {
+		sources[result.ShortID(id)] = true
+	}
 	for _, a := range runs {
 		recent := !keep.Since.IsZero() && a.run.Started.After(keep.Since)
 		if a.rank > keep.Runs && !recent && !sources[result.ShortID(a.run.ID)] {

@@ -128,14 +128,17 @@ func (s *Store) Points(series Series, key result.CellKey, upTo string, limit int
 		ORDER BY run DESC LIMIT ?7`, series, key.Workload, key.Target, key.Variant, result.NotRun, upTo, limit)
 }
 
+// passing lists, for SQL, the statuses of a cell that nothing was found wrong with.
+const passing = `('` + string(result.Pass) + `', '` + string(result.UnexpectedPass) + `', '` + string(result.New) + `')`
+
 // LastPass returns the cell as it was when it last passed in a series, and that
 // run's id, leaving out the run except. The cell is nil if it never passed.
 func (s *Store) LastPass(series Series, key result.CellKey, except string) (*result.Cell, string, error) {
 	var id string
 	cells, err := collect(s, func(rows *sql.Rows, c *result.Cell) error { return rows.Scan(asJSON{c}, &id) },
 		`SELECT cells.record, id FROM cells JOIN runs ON seq = run
-		WHERE series = ? AND workload = ? AND target = ? AND variant = ? AND status IN (?, ?, ?) AND id != ?
-		ORDER BY run DESC LIMIT 1`, series, key.Workload, key.Target, key.Variant, result.Pass, result.UnexpectedPass, result.New, except)
+		WHERE series = ? AND workload = ? AND target = ? AND variant = ? AND status IN `+passing+` AND id != ?
+		ORDER BY run DESC LIMIT 1`, series, key.Workload, key.Target, key.Variant, except)
 	if len(cells) == 0 {
 		return nil, "", err
 	}

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/raydiff/raydiff/render/safefile"
 	"github.com/raydiff/raydiff/render/verdict"
@@ -35,26 +37,74 @@ func Append(path string, more *result.Suite) (*result.Suite, error) {
 // output is the name of the file that the workload left.
 func Ignore(path, workload, output string, r verdict.Rect) (*result.Suite, error) {
 	rect := fmt.Sprintf("[%d, %d, %d, %d]", r.X0, r.Y0, r.X1, r.Y1)
+	return editOutput(path, workload, output, func(text string, at places, k key) string {
+		switch list := at[k.at("ignore")]; {
+		case list == nil:
+			return addKey(text, at[k], "ignore = ["+rect+"]")
+		case list.lastItem == 0:
+			return splice(text, list.end-1, rect)
+		default:
+			return splice(text, pastBracket(text, list.lastItem), ", "+rect)
+		}
+	})
+}
+
+// SetTolerance replaces the tolerance of one output of a workload.
+func SetTolerance(path, workload, output string, t verdict.Tolerance) (*result.Suite, error) {
+	lines, err := toml.Marshal(toleranceKeysOf(t))
+	if err != nil {
+		return nil, err
+	}
+	return editOutput(path, workload, output, func(text string, _ places, k key) string {
+		for name := range fieldsOf(reflect.TypeFor[toleranceKeys]()) {
+			if old := locate([]byte(text))[k.at(name)]; old != nil {
+				text = removeKey(text, old)
+			}
+		}
+		for line := range strings.Lines(string(lines)) {
+			text = addKey(text, locate([]byte(text))[k], strings.TrimSpace(line))
+		}
+		return text
+	})
+}
+
+// editOutput changes the table of an output, which it adds if the workload has none for that file.
+func editOutput(path, workload, output string, change func(text string, at places, table key) string) (*result.Suite, error) {
 	return edit(path, func(text string, s *result.Suite) (string, error) {
-		wi := slices.IndexFunc(s.Workloads, func(w result.Workload) bool { return w.Name == workload })
+		wi := slices.IndexFunc(s.Workloads, func(w result.Workload) bool {
+			return w.Name == workload || w.GoogleTest && strings.HasPrefix(workload, w.Name+"/")
+		})
 		if wi < 0 {
 			return "", fmt.Errorf("%s has no workload named %q", path, workload)
 		}
 		w, at, k := s.Workloads[wi], locate([]byte(text)), key("").at("workload").index(wi)
 		oi := slices.IndexFunc(w.Outputs, func(o result.Output) bool { return doublestar.MatchUnvalidated(o.Name(), output) })
-		table, list := at[k.at("output").index(oi)], at[k.at("output").index(oi).at("ignore")]
-		switch {
-		case !at[k].header || oi >= 0 && !table.header:
-			return "", fmt.Errorf("%s:%d: the table is inline; add %s to its ignore list by hand", path, at.line(k), rect)
-		case oi < 0:
-			return splice(text, lineEnd(text, at.end(k)), fmt.Sprintf("\n\n  [[workload.output]]\n  file = %q\n  ignore = [%s]", output, rect)), nil
-		case list == nil:
-			return splice(text, lineEnd(text, table.end), "\n"+indentAt(text, table.end)+"ignore = ["+rect+"]"), nil
-		case list.lastItem == 0:
-			return splice(text, list.end-1, rect), nil
+		if !at[k].header || oi >= 0 && !at[k.at("output").index(oi)].header {
+			return "", fmt.Errorf("%s:%d: the table is inline, so it must be edited by hand", path, at.line(k))
 		}
-		return splice(text, pastBracket(text, list.lastItem), ", "+rect), nil
+		if oi < 0 {
+			oi, text = len(w.Outputs), splice(text, lineEnd(text, at.end(k)), fmt.Sprintf("\n\n  [[workload.output]]\n  file = %q", output))
+			if _, err := Parse(path, text); err != nil {
+				return "", err
+			}
+			at = locate([]byte(text))
+		}
+		return change(text, at, k.at("output").index(oi)), nil
 	})
+}
+
+// addKey adds a line at the end of a table.
+func addKey(text string, table *place, line string) string {
+	return splice(text, lineEnd(text, table.end), "\n"+indentAt(text, table.end)+line)
+}
+
+// removeKey removes a key whose value is on its line, and the line too unless it has a comment.
+func removeKey(text string, at *place) string {
+	start, end := strings.LastIndexByte(text[:at.end], '\n'), lineEnd(text, at.end)
+	if comment := strings.TrimSpace(text[at.end:end]); comment != "" {
+		return text[:start+1] + indentAt(text, at.end) + comment + text[end:]
+	}
+	return strings.TrimSuffix(text[:start], "\r") + text[end:]
 }
 
 // edit changes a file's text, and saves it only if it is still a valid suite.

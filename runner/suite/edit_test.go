@@ -19,13 +19,17 @@ func TestEditsKeepCommentsAndOrder(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
+		if _, err := SetTolerance(path, "next-week", "stdout", verdict.Tolerance{ULP: new(uint64(4))}); err != nil {
+			t.Fatal(err)
+		}
 		s, err := Append(path, &result.Suite{Expectations: []result.Expectation{{Kind: result.KnownFlake, Device: "gfx1030", Reason: "it's \"racy\""}}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		want := strings.NewReplacer(
 			"# beside the suite\n", "# beside the suite\n  ignore = [[0, 0, 8, 4], [1, 0, 8, 4]]\n",
-			"1e-6 } }\n", "1e-6 } }\n\n  [[workload.output]]\n  file = \"depth.exr\"\n  ignore = [[2, 0, 8, 4]]\n",
+			"  rel = 1e-10\n", "",
+			"1e-6 } }\n", "1e-6 } }\n  ulp = 4\n\n  [[workload.output]]\n  file = \"depth.exr\"\n  ignore = [[2, 0, 8, 4]]\n",
 		).Replace(sample) + "\n[[known_flake]]\ndevice = 'gfx1030'\nreason = \"it's \\\"racy\\\"\"\n"
 		if diff := cmp.Diff(strings.ReplaceAll(want, "\n", newline), s.Text); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)

@@ -77,7 +77,7 @@ func (r *reader) checkCommand(k key, w *result.Workload) {
 }
 
 func (r *reader) checkKernel(k key, w *result.Workload, seed int) {
-	for _, name := range r.givenOf(k, "build", "dir", "googletest", "expect", "inputs") {
+	for _, name := range r.givenOf(k, "build", "dir", "googletest", "expect") {
 		r.note(k.at(name), "%s is for commands only", name)
 	}
 	for name, n := range map[string]int{"width": w.Params.Width, "height": w.Params.Height, "samples": w.Params.Samples} {
