@@ -35,10 +35,10 @@ type driverProperties struct {
 // deviceProperties is ze_device_properties_t.
 type deviceProperties struct {
 	header
-	deviceType, vendorID, deviceID uint32
-	_                              [17]uint32
-	uuid                           [16]byte
-	name                           [256]byte
+	deviceType, vendorID uint32
+	_                    [18]uint32
+	uuid                 [16]byte
+	name                 [256]byte
 }
 
 // pciProperties is ze_pci_ext_properties_t.
