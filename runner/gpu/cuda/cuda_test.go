@@ -44,7 +44,8 @@ func TestEveryKernelCompilesInEveryVariant(t *testing.T) {
 			if err != nil || !bytes.Contains(code.Data, []byte(".entry raydiff(")) {
 				t.Errorf("%s, %s: %v", p.Builtin, v.Name, err)
 			}
-			if v.Name != workload.NoOpt && bytes.Contains(code.Data, []byte(".f64")) {
+			// The exact sinf has double precision of its own, for large arguments.
+			if v.Name == workload.FastMath && bytes.Contains(code.Data, []byte(".f64")) {
 				t.Errorf("%s, %s: the kernel computes in double precision", p.Builtin, v.Name)
 			}
 		}
