@@ -1,8 +1,19 @@
 // Package target finds the devices and drivers of a host, and pins children to one of them.
+//
+// A survey, which loads no driver, lists the driver installs on the host. Each
+// is then probed in a child of its own, under the variables that leave only that
+// install visible. Those variables, narrowed to one device, are a target's Env.
 package target
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/raydiff/raydiff/runner/agent"
 	"github.com/raydiff/raydiff/runner/result"
@@ -15,24 +26,103 @@ type Inventory struct {
 	Absences []result.Absence
 }
 
-// Discover lists the targets of conn's host.
-func Discover(_ context.Context, _ *agent.Conn, _ []result.Driver, _ ...result.API) (Inventory, error) {
-	return Inventory{Targets: []result.Target{{ID: "cpu", API: result.CPU}}}, nil
+// Discover lists `cpu` and the targets of apis, or of every API, on conn's host.
+// Of drivers it takes those whose Host is that host's name. A driver that is broken,
+// crashes or hangs becomes an Absence; an error is ctx's or an *agent.HostError.
+func Discover(ctx context.Context, conn *agent.Conn, drivers []result.Driver, apis ...result.API) (Inventory, error) {
+	host := conn.Host().Name
+	s, err := takeSurvey(ctx, conn, slices.DeleteFunc(slices.Clone(drivers), func(d result.Driver) bool { return d.Host != host }))
+	if err != nil {
+		return Inventory{}, err
+	}
+	wanted := func(api result.API) bool { return len(apis) == 0 || slices.Contains(apis, api) }
+	// Under Slurm the compute APIs tell which cards were granted, so any API needs them all.
+	needAll := s.Grant != nil && slices.ContainsFunc(apis, func(api result.API) bool { return api != result.CPU })
+	found := make([]findings, len(s.Installs))
+	probes, probing := errgroup.WithContext(ctx)
+	for i, in := range s.Installs {
+		if wanted(in.API) || needAll && in.Granted {
+			probes.Go(func() (err error) {
+				found[i], err = examine(probing, conn, in)
+				return err
+			})
+		}
+	}
+	if err := probes.Wait(); err != nil {
+		return Inventory{}, err
+	}
+
+	inv := Inventory{Machine: s.Machine, Targets: []result.Target{reference(s.Machine)}, Absences: s.Absences}
+	var granted []result.Target
+	for i, f := range found {
+		inv.Targets, inv.Absences = append(inv.Targets, f.targets...), append(inv.Absences, f.absences...)
+		if s.Installs[i].Granted {
+			granted = append(granted, f.targets...)
+		}
+	}
+	assignCards(inv.Targets)
+	if s.Grant != nil {
+		s.Grant.restrict(&inv, granted)
+	}
+	inv.Targets = slices.DeleteFunc(inv.Targets, func(t result.Target) bool { return t.API != result.CPU && !wanted(t.API) })
+	inv.Absences = slices.DeleteFunc(inv.Absences, func(a result.Absence) bool { return a.API != "" && !wanted(a.API) })
+	inv.advise(s.Hints)
+	inv.placeOn(host)
+	return inv, nil
 }
 
-// Main runs the survey role.
-func Main([]string) (code int, ok bool) { return 0, false }
-
-// Pin makes job run on t.
-func Pin(*agent.Job, result.Target) {}
-
-// Verify probes under job's environment.
-func Verify(context.Context, *agent.Conn, agent.Job, result.Target) (doubt string, err error) {
-	return "", nil
+func takeSurvey(ctx context.Context, conn *agent.Conn, drivers []result.Driver) (s survey, err error) {
+	request, err := json.Marshal(drivers)
+	if err != nil {
+		return s, err
+	}
+	got, err := conn.Capture(ctx, agent.Job{Argv: []string{agent.Self, roleSurvey, string(request)}, Timeout: time.Minute})
+	if err != nil {
+		return s, err
+	}
+	if !got.OK() || json.Unmarshal(got.Out, &s) != nil {
+		return s, &agent.HostError{Host: conn.Host().Name, Err: fmt.Errorf("the search for drivers %s", ending(got, time.Minute))}
+	}
+	return s, nil
 }
 
-// Same returns an error unless ran is t's device.
-func Same(result.Target, result.Device) error { return nil }
+func reference(m result.Machine) result.Target {
+	return result.Target{ID: string(result.CPU), API: result.CPU, Device: result.Device{
+		Name: m.CPU, Driver: "raydiff float64 reference", Version: result.Release, Class: result.Software,
+	}}
+}
 
-// LoggingEnv turns on the logs of an API's drivers.
-func LoggingEnv(result.API) map[string]string { return nil }
+// advise sorts the absences, and lets what the host itself shows, such as a device file
+// that the user may not open, replace their general advice.
+func (inv *Inventory) advise(hints map[result.API]string) {
+	slices.SortStableFunc(inv.Absences, func(a, b result.Absence) int {
+		return slices.Index(result.APIs, a.API) - slices.Index(result.APIs, b.API)
+	})
+	for i := range inv.Absences {
+		if hint := hints[inv.Absences[i].API]; hint != "" {
+			inv.Absences[i].Advice = hint
+		}
+	}
+}
+
+// placeOn marks every record as host's. Cards take the node's name, as a cluster has many.
+func (inv *Inventory) placeOn(host string) {
+	if host == "" {
+		return
+	}
+	inv.Machine.Host = host
+	for i := range inv.Targets {
+		t := &inv.Targets[i]
+		t.ID, t.Host, t.Card = host+":"+t.ID, host, inv.Machine.Hostname+"/"+t.Card
+	}
+	for i := range inv.Absences {
+		inv.Absences[i].Host = host
+	}
+}
+
+func (in install) id(n int) string {
+	if in.Name == "" {
+		return string(in.API) + "/" + strconv.Itoa(n)
+	}
+	return string(in.API) + "/" + in.Name + "/" + strconv.Itoa(n)
+}

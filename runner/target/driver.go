@@ -1,0 +1,199 @@
+package target
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/raydiff/raydiff/render/glob"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// addDriver adds the installs of one of the user's drivers. system are the host's own.
+func (s *survey) addDriver(d result.Driver, system []install) {
+	d.Prefix = fromHome(d.Prefix)
+	before := len(s.Installs) + len(s.Absences)
+	if d.Prefix != "" && !exists(d.Prefix) {
+		s.Absences = append(s.Absences, result.Absence{Driver: d.Name, Reason: "there is no folder " + d.Prefix})
+		return
+	}
+	for _, api := range result.APIs[1:] {
+		s.addAll(d, s.find(d, api))
+	}
+	if len(s.Installs)+len(s.Absences) > before {
+		return
+	}
+	if d.Prefix == "" && len(d.Manifests) == 0 {
+		// Variables alone make another set of targets of the system's drivers that read them.
+		for _, api := range result.APIs[1:] {
+			s.addAll(d, slices.DeleteFunc(slices.Clone(system), func(in install) bool {
+				return in.API != api || in.Only != "" || !readsAny(api, d.Env)
+			}))
+		}
+	}
+	if len(s.Installs)+len(s.Absences) == before {
+		s.Absences = append(s.Absences, result.Absence{
+			Driver: d.Name, Reason: "no driver was found for it",
+			Advice: "a prefix holds etc/OpenCL/vendors, share/vulkan/icd.d or share/glvnd/egl_vendor.d, or CUDA's, HIP's or Level Zero's libraries in lib",
+		})
+	}
+}
+
+// addAll names one API's installs after the user's driver, and after their own families if there are several.
+func (s *survey) addAll(d result.Driver, installs []install) {
+	for _, in := range installs {
+		if len(installs) == 1 {
+			in.Name = d.Name
+		} else {
+			in.Name = d.Name + "-" + in.Name
+		}
+		env := with(in.Env, d.Env)
+		// The manifest has been read from these, and the user's libraries go before the prefix's.
+		for _, name := range []string{openCLVendors, vulkanDrivers, "VK_ICD_FILENAMES", eglVendors} {
+			if value, ok := in.Env[name]; ok {
+				env[name] = value
+			}
+		}
+		if _, ok := env[libraryPath]; ok {
+			env[libraryPath] = joinPaths(d.Env[libraryPath], in.Env[libraryPath], os.Getenv(libraryPath))
+		}
+		in.User, in.Env = d.Name, env
+		s.add(in)
+	}
+}
+
+func readsAny(api result.API, env map[string]string) bool {
+	for name := range env {
+		if glob.Any(settings(api), name) {
+			return true
+		}
+	}
+	return false
+}
+
+// find returns the installs of one API that d names or holds, and notes those that are broken.
+func (s *survey) find(d result.Driver, api result.API) (installs []install) {
+	l, hasManifests := loaderOf(api)
+	if !hasManifests {
+		return findRuntime(d, api)
+	}
+	manifests := l.named(api, func(name string) string { return d.Env[name] })
+	if given, ok := d.Manifests[api]; ok {
+		manifests = manifestsIn(api, fromHome(given))
+	} else if d.Prefix != "" {
+		manifests = append(manifests, manifestsUnder(d.Prefix, api, l)...)
+	}
+	for _, manifest := range slices.Compact(manifests) {
+		in, err := readInstall(api, manifest)
+		if err == nil {
+			err = in.settleIn(d.Prefix)
+		}
+		if err != nil {
+			s.Absences = append(s.Absences, result.Absence{API: api, Driver: d.Name, Reason: err.Error()})
+		} else {
+			installs = append(installs, in)
+		}
+	}
+	return installs
+}
+
+func manifestsUnder(prefix string, api result.API, l loader) []string {
+	patterns := []string{"{etc,share}/" + l.folder}
+	switch api {
+	case result.OpenCL:
+		patterns = append(patterns, "*.icd", "{lib,lib64,opencl/lib}/{libamdocl64,libintelocl}.so")
+	case result.Vulkan:
+		patterns = append(patterns, "*_icd*.json") // a browser keeps SwiftShader's beside its library
+	}
+	for _, pattern := range patterns {
+		var manifests []string
+		for _, place := range under(prefix, pattern) {
+			manifests = append(manifests, manifestsIn(api, place)...)
+		}
+		if len(manifests) > 0 {
+			return manifests
+		}
+	}
+	return nil
+}
+
+// libraryFolders is a glob for where a prefix keeps its libraries.
+const libraryFolders = "{lib,lib64,lib/*-linux-gnu,compat,targets/*-linux/lib}"
+
+// settleIn makes the install load its prefix's own libraries and not the system's of the same names.
+func (in *install) settleIn(prefix string) error {
+	bare := !filepath.IsAbs(in.Library)
+	given := prefix != ""
+	if !given {
+		// A manifest lies three folders down: PREFIX/share/vulkan/icd.d.
+		if prefix = filepath.Join(in.Manifest, "../../../.."); !bare || prefix == "/" || prefix == "/usr" {
+			return nil
+		}
+	}
+	folders := under(prefix, libraryFolders)
+	switch holds := slices.ContainsFunc(folders, func(dir string) bool { return exists(filepath.Join(dir, in.Library)) }); {
+	case bare && !holds && given:
+		return fmt.Errorf("%s names %s, which is not in %s, so the system's would be loaded", in.Manifest, in.Library, prefix)
+	case bare && !holds:
+		return nil
+	case !bare && exists(filepath.Join(prefix, "conda-meta")):
+		return nil // conda's libraries find one another, and its C++ runtime would displace a command's own
+	}
+	if len(folders) > 0 {
+		in.Env[libraryPath] = joinPaths(folders...)
+	}
+	if drivers := under(prefix, libraryFolders+"/dri"); in.API == result.GL && len(drivers) > 0 {
+		in.Env["LIBGL_DRIVERS_PATH"] = joinPaths(drivers...)
+	}
+	return nil
+}
+
+// findRuntime returns the install of an API that has no manifests, if d has its library.
+func findRuntime(d result.Driver, api result.API) []install {
+	library := map[result.API]string{
+		result.CUDA: "{libcuda,libnvrtc}.so*", result.HIP: "libamdhip64.so*", result.LevelZero: "{libze_loader,libze_intel_gpu}.so*",
+	}[api]
+	var folders []string
+	if d.Prefix != "" {
+		folders = append(under(d.Prefix, libraryFolders), d.Prefix)
+	}
+	folders = append(folders, filepath.SplitList(d.Env[libraryPath])...)
+	folders = slices.DeleteFunc(folders, func(dir string) bool { return len(under(dir, library)) == 0 })
+	if len(folders) == 0 {
+		return nil
+	}
+	return []install{{API: api, Env: map[string]string{libraryPath: joinPaths(folders...)}}}
+}
+
+// under lists the paths in dir that match a glob. dir itself is no glob.
+func under(dir, pattern string) []string {
+	paths, _ := doublestar.Glob(os.DirFS(dir), pattern)
+	for i := range paths {
+		paths[i] = filepath.Join(dir, paths[i])
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// joinPaths makes one list of several, without repeats or the empty entries that mean the current folder.
+func joinPaths(lists ...string) string {
+	var paths []string
+	for _, path := range filepath.SplitList(strings.Join(lists, string(filepath.ListSeparator))) {
+		if path != "" && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return strings.Join(paths, string(filepath.ListSeparator))
+}
+
+// fromHome expands a leading "~/", which only the host itself can do.
+func fromHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[2:])
+	}
+	return path
+}

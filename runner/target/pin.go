@@ -1,0 +1,102 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/raydiff/raydiff/render/glob"
+	"github.com/raydiff/raydiff/runner/agent"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// Pin makes job reach t's driver and device, whatever selection variables the
+// caller has set, and gives it a shader cache that no other driver version has
+// touched. Call it once job.Env is complete. What job.Env holds wins over t's
+// other settings, but not over its selection.
+func Pin(job *agent.Job, t result.Target) {
+	selection := selectors(t.API)
+	env := map[string]string{}
+	for _, name := range cacheVariables(t.API) {
+		env[name] = "{cache}"
+	}
+	env = with(env, t.Env, job.Env)
+	for name, value := range t.Env {
+		if glob.Any(selection, name) {
+			env[name] = value
+		}
+	}
+	if ours, theirs := t.Env[libraryPath], job.Env[libraryPath]; ours != "" && theirs != "" {
+		env[libraryPath] = ours + ":" + theirs
+	}
+	if library, ok := t.Env[openCLVendors]; ok {
+		// Only ocl-icd takes a library here. Every loader takes a folder.
+		job.Aside = with(job.Aside, map[string]string{"vendors/driver.icd": library + "\n"})
+		env[openCLVendors] = "{aside}/vendors/"
+	}
+	job.Env, job.Unset = env, append(selection, job.Unset...)
+	job.Cache = fmt.Sprint(t.API, t.Install, t.Driver, t.Version, t.Compiler, t.Env[libraryPath])
+}
+
+// Verify probes under the environment of a pinned job. doubt is empty if the
+// probe saw t's device alone, and otherwise says why a command could use another.
+func Verify(ctx context.Context, conn *agent.Conn, job agent.Job, t result.Target) (doubt string, err error) {
+	if t.API == result.CPU {
+		return "", nil
+	}
+	job.Dir = ""
+	p, err := probe(ctx, conn, job, t.API, vendorProbeTimeout)
+	switch {
+	case err != nil:
+		return "", err
+	case len(p.Devices) == 0:
+		return "a probe under the command's environment saw no device: " + p.Reason, nil
+	case len(p.Devices) > 1:
+		var names []string
+		for _, d := range p.Devices {
+			names = append(names, d.Name)
+		}
+		return fmt.Sprintf("the command can see %d devices: %s", len(names), strings.Join(names, ", ")), nil
+	case Same(t, p.Devices[0].Device) != nil:
+		return fmt.Sprintf("the command sees %s, not %s", describe(p.Devices[0].Device), describe(t.Device)), nil
+	}
+	return "", nil
+}
+
+// Same returns an error unless ran, as one of raydiff's own children reported it, is t's device under t's driver.
+func Same(t result.Target, ran result.Device) error {
+	if t.API == result.CPU {
+		return nil
+	}
+	// A variant may change a device's name and a version's remarks, as RADV_DEBUG=llvm does.
+	same, identified := sameCard(t.Device, ran)
+	if !identified {
+		same = withoutRemarks(t.Name) == withoutRemarks(ran.Name) && t.UUID == ran.UUID
+	}
+	if same && t.Driver == ran.Driver && withoutRemarks(t.Version) == withoutRemarks(ran.Version) {
+		return nil
+	}
+	return fmt.Errorf("ran on %s, but %s is %s", describe(ran), t.ID, describe(t.Device))
+}
+
+// sameCard compares what identifies hardware. identified is false when a and b have no such thing in common.
+func sameCard(a, b result.Device) (same, identified bool) {
+	byUUID, byPCI := a.UUID != "" && b.UUID != "", a.PCI != "" && b.PCI != ""
+	return (!byUUID || a.UUID == b.UUID) && (!byPCI || a.PCI == b.PCI), byUUID || byPCI
+}
+
+func withoutRemarks(s string) string {
+	s, _, _ = strings.Cut(s, " (LLVM")
+	return s
+}
+
+func describe(d result.Device) string {
+	s := fmt.Sprintf("%s (%s %s", d.Name, d.Driver, d.Version)
+	if d.PCI != "" {
+		s += ", at " + d.PCI
+	}
+	if d.UUID != "" && d.Class == result.Hardware {
+		s += ", " + d.UUID
+	}
+	return s + ")"
+}

@@ -1,0 +1,120 @@
+package target
+
+import (
+	"slices"
+
+	"github.com/raydiff/raydiff/render/glob"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// The variables that name drivers to their loaders.
+const (
+	openCLVendors = "OCL_ICD_VENDORS"
+	vulkanDrivers = "VK_DRIVER_FILES"
+	eglVendors    = "__EGL_VENDOR_LIBRARY_FILENAMES"
+	libraryPath   = "LD_LIBRARY_PATH"
+)
+
+// selectors lists, as globs, the variables that change which driver or device an API reaches.
+func selectors(api result.API) []string {
+	cuda := []string{cudaDevices, "CUDA_DEVICE_ORDER"}
+	// HIP falls back on CUDA's variable.
+	hip := []string{rocmDevices, "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", cudaDevices}
+	levelZero := []string{zeDevices, "ZE_ENABLE_PCI_ID_DEVICE_ORDER", "ZE_ENABLE_ALT_DRIVERS", "ZE_ENABLE_NULL_DRIVER", "ZEL_DRIVERS_ORDER", "ONEAPI_DEVICE_SELECTOR"}
+	gallium := []string{"DRI_PRIME", "GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE", "LIBGL_ALWAYS_SOFTWARE"}
+	switch api {
+	case result.CUDA:
+		return cuda
+	case result.HIP:
+		return hip
+	case result.LevelZero:
+		return levelZero
+	case result.OpenCL:
+		return slices.Concat(cuda, hip, levelZero, gallium, []string{
+			openCLVendors, "OCL_ICD_FILENAMES", "OCL_ICD_DEFAULT_PLATFORM", "OCL_ICD_PLATFORM_SORT", "OPENCL_VENDOR_PATH",
+			"POCL_DEVICES", "RUSTICL_ENABLE", "RUSTICL_DEVICE_TYPE", "LP_CL",
+		})
+	case result.Vulkan:
+		return []string{
+			vulkanDrivers, "VK_ICD_FILENAMES", "VK_ADD_DRIVER_FILES", "VK_LOADER_DRIVERS_*", "VK_LOADER_DEVICE_SELECT", "VK_LOADER_*_ID_FILTER",
+			"MESA_VK_DEVICE_SELECT*", "DRI_PRIME", "GALLIUM_DRIVER", "__NV_PRIME_RENDER_OFFLOAD*", "__VK_LAYER_NV_optimus",
+		}
+	case result.GL:
+		return append(gallium, "__EGL_VENDOR_LIBRARY_*", "__GLX_VENDOR_LIBRARY_NAME", "LIBGL_DRIVERS_PATH", "__NV_PRIME_RENDER_OFFLOAD*")
+	}
+	return nil
+}
+
+// settings lists, as globs, the variables that an API's drivers read.
+func settings(api result.API) []string {
+	mesa := []string{"MESA_*", "GALLIUM_*", "GALLIVM_*", "LP_*", "NIR_*", "ACO_*", "AMD_*", "INTEL_*", "NOUVEAU_*", "DRI_*"}
+	rocm := []string{"AMD_*", "HSA_*", "ROCR_*", "ROCM_*", "GPU_*"}
+	intel := []string{"IGC_*", "NEO*", "ZE_*"}
+	switch api {
+	case result.CUDA:
+		return []string{"CUDA_*", "NVIDIA_*"}
+	case result.HIP:
+		return append(rocm, "HIP_*", "HIPRTC_*")
+	case result.LevelZero:
+		return append(intel, "ZEL_*", "ZES_*", "ONEAPI_*", "SYCL_*")
+	case result.OpenCL:
+		return slices.Concat(mesa, rocm, intel, []string{"OCL_*", "OPENCL_*", "CL_*", "POCL_*", "RUSTICL_*", "CLOVER_*", "OCLGRIND_*"})
+	case result.Vulkan:
+		return append(mesa, "VK_*", "__VK_*", "__NV_*", "__GL_*", "RADV_*", "ANV_*", "LVP_*", "NVK_*")
+	case result.GL:
+		return append(mesa, "EGL_*", "__EGL_*", "LIBGL_*", "__GL_*", "__GLX_*", "__NV_*", "ZINK_*")
+	}
+	return nil
+}
+
+// recordable reports whether a variable bears on GPU work and may go into a run's record.
+func recordable(name string) bool {
+	if glob.Any([]string{"*KEY*", "*TOKEN*", "*SECRET*", "*PASSW*", "*LICENSE*", "*CREDENTIAL*"}, name) {
+		return false
+	}
+	return name == libraryPath || name == "LD_PRELOAD" ||
+		slices.ContainsFunc(result.APIs, func(api result.API) bool { return glob.Any(settings(api), name) })
+}
+
+// cacheVariables lists the variables that place the shader caches of an API's drivers.
+func cacheVariables(api result.API) []string {
+	switch api {
+	case result.CUDA:
+		return []string{"CUDA_CACHE_PATH"}
+	case result.HIP:
+		return []string{"AMD_COMGR_CACHE_DIR"}
+	case result.LevelZero:
+		return []string{"NEO_CACHE_DIR", "SYCL_CACHE_DIR"}
+	case result.OpenCL:
+		return []string{"POCL_CACHE_DIR", "MESA_SHADER_CACHE_DIR", "CUDA_CACHE_PATH", "AMD_COMGR_CACHE_DIR", "NEO_CACHE_DIR"}
+	case result.Vulkan, result.GL:
+		return []string{"MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"}
+	}
+	return nil
+}
+
+// LoggingEnv returns the variables that make an API's loader and drivers log
+// what they do, on standard error. It is nil for the CPU.
+func LoggingEnv(api result.API) map[string]string {
+	switch api {
+	case result.CUDA:
+		return map[string]string{"CUDA_LOG_FILE": "stderr", "CUDA_LAUNCH_BLOCKING": "1"}
+	case result.HIP:
+		return map[string]string{"AMD_LOG_LEVEL": "4"}
+	case result.LevelZero:
+		return map[string]string{
+			"ZE_ENABLE_VALIDATION_LAYER": "1", "ZE_ENABLE_PARAMETER_VALIDATION": "1", "ZE_ENABLE_LOADER_DEBUG_TRACE": "1",
+			"ZEL_ENABLE_LOADER_LOGGING": "1", "ZEL_LOADER_LOG_CONSOLE": "1", "ZEL_LOADER_LOGGING_LEVEL": "trace",
+		}
+	case result.OpenCL:
+		return map[string]string{
+			"POCL_DEBUG": "err,warn,general,llvm", "RUSTICL_DEBUG": "program", "AMD_LOG_LEVEL": "4", "CUDA_LOG_FILE": "stderr",
+			"OCL_ICD_DEBUG": "3", "OCL_ICD_ENABLE_TRACE": "1",
+		}
+	case result.Vulkan:
+		return map[string]string{"VK_LOADER_DEBUG": "error,warn,driver", "MESA_DEBUG": "1"}
+	case result.GL:
+		return map[string]string{"MESA_DEBUG": "1", "LIBGL_DEBUG": "verbose", "EGL_LOG_LEVEL": "debug", "MESA_GLSL": "errors"}
+	}
+	return nil
+}
