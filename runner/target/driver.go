@@ -9,12 +9,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/raydiff/raydiff/render/glob"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
-// addDriver adds the installs of one of the user's drivers. system are the host's own.
-func (s *survey) addDriver(d result.Driver, system []install) {
+// addDriver adds the installs of one of the user's drivers.
+func (s *survey) addDriver(d result.Driver) {
 	d.Prefix = fromHome(d.Prefix)
 	before := len(s.Installs) + len(s.Absences)
 	if d.Prefix != "" && !exists(d.Prefix) {
@@ -23,17 +22,6 @@ func (s *survey) addDriver(d result.Driver, system []install) {
 	}
 	for _, api := range result.APIs[1:] {
 		s.addAll(d, s.find(d, api))
-	}
-	if len(s.Installs)+len(s.Absences) > before {
-		return
-	}
-	if d.Prefix == "" && len(d.Manifests) == 0 {
-		// Variables alone make another set of targets of the system's drivers that read them.
-		for _, api := range result.APIs[1:] {
-			s.addAll(d, slices.DeleteFunc(slices.Clone(system), func(in install) bool {
-				return in.API != api || in.Only != "" || !readsAny(api, d.Env)
-			}))
-		}
 	}
 	if len(s.Installs)+len(s.Absences) == before {
 		s.Absences = append(s.Absences, result.Absence{
@@ -52,27 +40,13 @@ func (s *survey) addAll(d result.Driver, installs []install) {
 			in.Name = d.Name + "-" + in.Name
 		}
 		env := with(in.Env, d.Env)
-		// The manifest has been read from these, and the user's libraries go before the prefix's.
-		for _, name := range []string{openCLVendors, vulkanDrivers, "VK_ICD_FILENAMES", eglVendors} {
-			if value, ok := in.Env[name]; ok {
-				env[name] = value
-			}
-		}
 		if _, ok := env[libraryPath]; ok {
+			// The user's libraries go before the prefix's, and those before the host's.
 			env[libraryPath] = joinPaths(d.Env[libraryPath], in.Env[libraryPath], os.Getenv(libraryPath))
 		}
 		in.User, in.Env = d.Name, env
 		s.add(in)
 	}
-}
-
-func readsAny(api result.API, env map[string]string) bool {
-	for name := range env {
-		if glob.Any(settings(api), name) {
-			return true
-		}
-	}
-	return false
 }
 
 // find returns the installs of one API that d names or holds, and notes those that are broken.
@@ -81,13 +55,13 @@ func (s *survey) find(d result.Driver, api result.API) (installs []install) {
 	if !hasManifests {
 		return findRuntime(d, api)
 	}
-	manifests := l.named(api, func(name string) string { return d.Env[name] })
+	var manifests []string
 	if given, ok := d.Manifests[api]; ok {
 		manifests = manifestsIn(api, fromHome(given))
 	} else if d.Prefix != "" {
-		manifests = append(manifests, manifestsUnder(d.Prefix, api, l)...)
+		manifests = manifestsUnder(d.Prefix, api, l)
 	}
-	for _, manifest := range slices.Compact(manifests) {
+	for _, manifest := range manifests {
 		in, err := readInstall(api, manifest)
 		if err == nil {
 			err = in.settleIn(d.Prefix)
@@ -152,16 +126,15 @@ func (in *install) settleIn(prefix string) error {
 	return nil
 }
 
-// findRuntime returns the install of an API that has no manifests, if d has its library.
+// findRuntime returns the install of an API that has no manifests, if d's prefix has its library.
 func findRuntime(d result.Driver, api result.API) []install {
 	library := map[result.API]string{
 		result.CUDA: "{libcuda,libnvrtc}.so*", result.HIP: "libamdhip64.so*", result.LevelZero: "{libze_loader,libze_intel_gpu}.so*",
 	}[api]
-	var folders []string
-	if d.Prefix != "" {
-		folders = append(under(d.Prefix, libraryFolders), d.Prefix)
+	if d.Prefix == "" {
+		return nil
 	}
-	folders = append(folders, filepath.SplitList(d.Env[libraryPath])...)
+	folders := append(under(d.Prefix, libraryFolders), d.Prefix)
 	folders = slices.DeleteFunc(folders, func(dir string) bool { return len(under(dir, library)) == 0 })
 	if len(folders) == 0 {
 		return nil

@@ -35,7 +35,7 @@ func Pin(job *agent.Job, t result.Target) {
 		env[openCLVendors] = "{aside}/vendors/"
 	}
 	job.Env, job.Unset = env, append(selection, job.Unset...)
-	job.Cache = fmt.Sprint(t.API, t.Install, t.Driver, t.Version, t.Compiler, t.Env[libraryPath])
+	job.Cache = fmt.Sprintln(t.API, t.Driver, t.Version, t.Compiler, t.Env[openCLVendors], t.Env[vulkanDrivers], t.Env[eglVendors], t.Env[libraryPath])
 }
 
 // Verify probes under the environment of a pinned job. doubt is empty if the

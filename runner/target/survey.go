@@ -74,9 +74,8 @@ func newSurvey(drivers []result.Driver) *survey {
 	for _, api := range result.APIs[1:] {
 		s.addSystem(api)
 	}
-	system := slices.Clone(s.Installs)
 	for _, d := range drivers {
-		s.addDriver(d, system)
+		s.addDriver(d)
 	}
 	slices.SortStableFunc(s.Installs, func(a, b install) int {
 		return slices.Index(result.APIs, a.API) - slices.Index(result.APIs, b.API)

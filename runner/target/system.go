@@ -54,9 +54,9 @@ func (l loader) systemFolders(api result.API) (folders []string) {
 }
 
 // named lists the manifests that the loader's variables name.
-func (l loader) named(api result.API, getenv func(string) string) (manifests []string) {
+func (l loader) named(api result.API) (manifests []string) {
 	for _, name := range l.variables {
-		for _, place := range filepath.SplitList(getenv(name)) {
+		for _, place := range filepath.SplitList(os.Getenv(name)) {
 			if filepath.IsAbs(place) {
 				manifests = append(manifests, manifestsIn(api, filepath.Clean(place))...)
 			}
@@ -84,7 +84,7 @@ func (s *survey) addSystem(api result.API) {
 			manifests = append(manifests, manifestsIn(api, folder)...)
 		}
 	}
-	manifests = append(manifests, l.named(api, os.Getenv)...)
+	manifests = append(manifests, l.named(api)...)
 	if api == result.OpenCL && len(manifests) > 0 {
 		manifests = append(manifests, unregistered()...)
 	}
@@ -119,11 +119,12 @@ func (s *survey) addHidden(in install) {
 		return
 	}
 	for _, hidden := range []install{
-		{Only: "softpipe", Env: map[string]string{"LIBGL_ALWAYS_SOFTWARE": "true", "GALLIUM_DRIVER": "softpipe"}},
-		{Only: "zink", Env: map[string]string{"MESA_LOADER_DRIVER_OVERRIDE": "zink", "GALLIUM_DRIVER": "zink"}},
+		{Name: "softpipe", Only: "softpipe", Env: map[string]string{"GALLIUM_DRIVER": "softpipe", "LIBGL_ALWAYS_SOFTWARE": "true"}},
+		{Name: "zink", Only: "zink", Env: map[string]string{"MESA_LOADER_DRIVER_OVERRIDE": "zink"}},
+		{Name: "zink-cpu", Only: "zink (llvmpipe", Env: map[string]string{"GALLIUM_DRIVER": "zink", "LIBGL_ALWAYS_SOFTWARE": "true"}},
 	} {
 		other := in
-		other.Name, other.Only, other.Env = hidden.Only, hidden.Only, with(in.Env, hidden.Env)
+		other.Name, other.Only, other.Env = hidden.Name, hidden.Only, with(in.Env, hidden.Env)
 		s.add(other)
 	}
 }

@@ -22,6 +22,10 @@ func selectors(api result.API) []string {
 	hip := []string{rocmDevices, "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", cudaDevices}
 	levelZero := []string{zeDevices, "ZE_ENABLE_PCI_ID_DEVICE_ORDER", "ZE_ENABLE_ALT_DRIVERS", "ZE_ENABLE_NULL_DRIVER", "ZEL_DRIVERS_ORDER", "ONEAPI_DEVICE_SELECTOR"}
 	gallium := []string{"DRI_PRIME", "GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE", "LIBGL_ALWAYS_SOFTWARE"}
+	vulkan := []string{
+		vulkanDrivers, "VK_ICD_FILENAMES", "VK_ADD_DRIVER_FILES", "VK_LOADER_DRIVERS_*", "VK_LOADER_DEVICE_SELECT", "VK_LOADER_*_ID_FILTER",
+		"MESA_VK_DEVICE_SELECT*", "__NV_PRIME_RENDER_OFFLOAD*", "__VK_LAYER_NV_optimus",
+	}
 	switch api {
 	case result.CUDA:
 		return cuda
@@ -35,12 +39,9 @@ func selectors(api result.API) []string {
 			"POCL_DEVICES", "RUSTICL_ENABLE", "RUSTICL_DEVICE_TYPE", "LP_CL",
 		})
 	case result.Vulkan:
-		return []string{
-			vulkanDrivers, "VK_ICD_FILENAMES", "VK_ADD_DRIVER_FILES", "VK_LOADER_DRIVERS_*", "VK_LOADER_DEVICE_SELECT", "VK_LOADER_*_ID_FILTER",
-			"MESA_VK_DEVICE_SELECT*", "DRI_PRIME", "GALLIUM_DRIVER", "__NV_PRIME_RENDER_OFFLOAD*", "__VK_LAYER_NV_optimus",
-		}
-	case result.GL:
-		return append(gallium, "__EGL_VENDOR_LIBRARY_*", "__GLX_VENDOR_LIBRARY_NAME", "LIBGL_DRIVERS_PATH", "__NV_PRIME_RENDER_OFFLOAD*")
+		return append(vulkan, "DRI_PRIME", "GALLIUM_DRIVER")
+	case result.GL: // Zink draws through Vulkan
+		return slices.Concat(gallium, vulkan, []string{"__EGL_VENDOR_LIBRARY_*", "__GLX_VENDOR_LIBRARY_NAME", "LIBGL_DRIVERS_PATH"})
 	}
 	return nil
 }
