@@ -6,19 +6,23 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"text/tabwriter"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/raydiff/raydiff/render/plain"
-	"github.com/raydiff/raydiff/runner/agent"
+	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/store"
+	"github.com/raydiff/raydiff/runner/suite"
 	"github.com/raydiff/raydiff/runner/target"
 )
 
 func newTargetsCommand() *cobra.Command {
 	var asJSON, verbose bool
+	var prefixes []string
 	cmd := &cobra.Command{
 		Use:   "targets [SUITE]",
 		Short: "List devices and drivers, and why an API has none",
@@ -30,38 +34,53 @@ Each driver is probed in a process of its own, so one that crashes or hangs
 costs only its row. The drivers and hosts of your settings are always included.
 With SUITE, so are the suite's: its drivers are loaded and its hosts contacted.`,
 		Example: `  raydiff targets
-  raydiff targets --verbose
+  raydiff targets --prefix /opt/mesa-26 --verbose
   raydiff targets raydiff.toml --json`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			conn, err := agent.Dial(cmd.Context(), result.Host{}, nil, agent.Options{})
-			if err != nil {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			inv, err := findTargets(cmd, args, prefixes)
+			switch {
+			case err != nil:
 				return err
+			case asJSON:
+				return printJSON(cmd.OutOrStdout(), inv)
 			}
-			defer conn.Close()
-			inv, err := target.Discover(cmd.Context(), conn, nil)
-			if err != nil {
-				return err
-			}
-			list := targetList{inv.Targets, inv.Absences, []result.Machine{inv.Machine}}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), list)
-			}
-			return list.print(cmd.OutOrStdout(), verbose)
+			return printTargets(cmd.OutOrStdout(), inv, verbose)
 		},
 	}
+	cmd.Flags().StringArrayVar(&prefixes, "prefix", nil, "also look for drivers in this `FOLDER`: a Mesa build, a ROCm folder, a conda environment")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
 	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "show each target's card, and the variables that select it")
 	return cmd
 }
 
-type targetList struct {
-	Targets  []result.Target  `json:"targets"`
-	Absences []result.Absence `json:"absences,omitempty"`
-	Machines []result.Machine `json:"machines"`
+func findTargets(cmd *cobra.Command, args, prefixes []string) (inv runner.Inventory, err error) {
+	s := suite.Builtin()
+	if len(args) == 1 {
+		if s, err = suite.Load(args[0]); err != nil {
+			return inv, err
+		}
+	}
+	drivers, err := target.PrefixDrivers(prefixes)
+	if err != nil {
+		return inv, err
+	}
+	s.Drivers = append(s.Drivers, drivers...)
+	dir, err := store.DefaultDir()
+	if err != nil {
+		return inv, err
+	}
+	var printing sync.Mutex
+	return runner.Targets(cmd.Context(), dir, s, runner.Observer{Status: func(host, text string) {
+		if host != "" {
+			printing.Lock()
+			defer printing.Unlock()
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", host, plain.Line(text))
+		}
+	}})
 }
 
-func (l targetList) print(out io.Writer, verbose bool) error {
+func printTargets(out io.Writer, inv runner.Inventory, verbose bool) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(cells ...string) {
 		for i := range cells {
@@ -70,23 +89,23 @@ func (l targetList) print(out io.Writer, verbose bool) error {
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
 	row("TARGET", "KIND", "DEVICE", "DRIVER", "COMPILER")
-	for _, t := range l.Targets {
+	for _, t := range inv.Targets {
 		kind := string(t.Class)
 		if t.Slow {
 			kind += ", slow"
 		}
 		row(t.ID, kind, t.Name, t.Driver+" "+strings.TrimPrefix(t.Version, t.Driver), t.Compiler)
 	}
-	if slices.ContainsFunc(l.Targets, func(t result.Target) bool { return t.Slow }) {
+	if slices.ContainsFunc(inv.Targets, func(t result.Target) bool { return t.Slow }) {
 		fmt.Fprintln(w, "\nSlow targets run only when named with -t.")
 	}
-	for _, t := range l.Targets {
+	for _, t := range inv.Targets {
 		printTargetDetails(w, t, verbose)
 	}
-	if len(l.Absences) > 0 {
+	if len(inv.Absences) > 0 {
 		fmt.Fprintln(w, "\nNo target from:")
 	}
-	for _, a := range l.Absences {
+	for _, a := range inv.Absences {
 		fmt.Fprintf(w, "  %s\t%s\n", plain.Line(absentSource(a)), plain.Line(a.Reason))
 		if a.Advice != "" {
 			fmt.Fprintf(w, "  \t-> %s\n", plain.Line(a.Advice))
@@ -123,7 +142,7 @@ func printTargetDetails(w io.Writer, t result.Target, verbose bool) {
 func absentSource(a result.Absence) string {
 	name := strings.Trim(string(a.API)+"/"+a.Driver, "/")
 	if a.Host != "" {
-		name = a.Host + ":" + name
+		name = strings.TrimSuffix(a.Host+":"+name, ":")
 	}
 	return name
 }

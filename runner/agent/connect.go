@@ -1,28 +1,95 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
+	"slices"
+	"sync"
+	"time"
 
 	"github.com/raydiff/raydiff/runner/result"
 )
 
+// startPatience is how long a start may go without a sign of life. It leaves time to type a password.
+const startPatience = 3 * time.Minute
+
+var errStartSilent = errors.New("nothing happened for three minutes")
+
 // connect returns a link to an agent that has said hello.
 func connect(ctx context.Context, host result.Host, status func(string)) (*link, error) {
-	if !isLocal(host) {
-		return nil, errors.New("remote hosts are not supported by this build")
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	s := &starter{status: status, watchdog: time.AfterFunc(startPatience, func() { giveUp(errStartSilent) })}
+	defer s.watchdog.Stop()
+
+	var cmd *exec.Cmd
+	switch {
+	case host.SSH != "":
+		s.tell("connecting")
+		cmd = sshCommand(host)
+	case host.Slurm != nil:
+		cmd = selfCommand(srunArgs(host.Slurm)...)
+	default:
+		cmd = selfCommand(roleAgent)
 	}
-	l, err := startLink(selfCommand(roleAgent), status)
-	if err != nil {
+	var err error
+	if s.link, err = startLink(cmd, s.tell); err != nil {
 		return nil, err
 	}
-	defer context.AfterFunc(ctx, l.close)()
-	if err := l.greet(); err != nil {
-		return nil, l.explain(err)
+	defer context.AfterFunc(ctx, func() {
+		if host.SSH != "" {
+			_ = cmd.Process.Kill() // it reads no input while it connects; the far side sees its input close
+		}
+		s.close()
+	})()
+	if err := s.start(host); err != nil {
+		return nil, s.explain(cmp.Or(context.Cause(ctx), err))
 	}
-	l.stderr.forget()
-	return l, nil
+	s.stderr.forget()
+	return s.link, nil
+}
+
+// sshCommand leaves ssh on the terminal, where it asks for passwords and about host keys.
+func sshCommand(host result.Host) *exec.Cmd {
+	// A terminal or a command from the user's configuration would take the agent's place.
+	return exec.Command("ssh", slices.Concat(host.SSHOptions, []string{"-T", "-o", "RemoteCommand=none", "--", host.SSH, "sh"})...)
+}
+
+// starter is a link on its way to an agent.
+type starter struct {
+	*link
+	status   func(string)
+	watchdog *time.Timer
+	mu       sync.Mutex
+	told     string
+}
+
+func (s *starter) tell(news string) {
+	s.watchdog.Reset(startPatience)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if news != s.told && news != "" {
+		s.told = news
+		s.status(news)
+	}
+}
+
+// start passes through a shell on each machine on the way: the SSH host, and the node that Slurm grants.
+func (s *starter) start(host result.Host) error {
+	if host.SSH != "" && host.Slurm != nil {
+		if err := s.bootstrap(srunScript(host)); err != nil {
+			return err
+		}
+	}
+	if !isLocal(host) {
+		if err := s.bootstrap(agentScript(host)); err != nil {
+			return err
+		}
+	}
+	return s.greet()
 }
 
 func (l *link) greet() error {

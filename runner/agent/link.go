@@ -94,7 +94,7 @@ func closedPipe(err error) bool {
 }
 
 // statusPrefix marks a line on standard error as news for Options.Status.
-const statusPrefix = "raydiff-status: "
+const statusPrefix = "raydiff-status:"
 
 // stderrTail keeps the last lines of a link's standard error.
 type stderrTail struct {
@@ -120,13 +120,19 @@ func (t *stderrTail) endLine() {
 	line := plain.Clip(plain.Line(string(t.partial)), 300)
 	t.partial = t.partial[:0]
 	if _, news, ok := strings.Cut(line, statusPrefix); ok && t.status != nil {
-		t.status(news)
+		t.status(strings.TrimSpace(news))
 	} else if line != "" {
 		t.lines = append(t.lines[max(0, len(t.lines)-3):], line)
 	}
 }
 
-// forget drops what has been said so far, such as a banner, and stops the news.
+func (t *stderrTail) clear() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.lines = nil
+}
+
+// forget drops what has been said so far, and all news from now on.
 func (t *stderrTail) forget() {
 	t.mu.Lock()
 	defer t.mu.Unlock()

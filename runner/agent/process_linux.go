@@ -19,8 +19,9 @@ func adoptOrphans(name string) {
 	_ = os.WriteFile("/proc/self/comm", []byte(name), 0)
 }
 
-func childAttributes() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+// childAttributes put a child in a group of its own, and have it sent orphaned if this process dies.
+func childAttributes(orphaned syscall.Signal) *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: orphaned}
 }
 
 // selfPath leads to the running binary, even after a new build has replaced its file.

@@ -24,6 +24,8 @@ func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
 }
 
+func childAttributes(syscall.Signal) *syscall.SysProcAttr { return detached() }
+
 func notifyContinued(chan<- os.Signal) {}
 
 func startProcess(cmd *exec.Cmd) (*process, error) {

@@ -16,6 +16,7 @@ import (
 const (
 	roleAgent  = "__agent"
 	roleWarden = "__warden"
+	roleSrun   = "__srun"
 	flagRemote = "--remote"
 )
 
@@ -27,6 +28,8 @@ func Main(args []string) (code int, ok bool) {
 		role = func(ctx context.Context) error { return serve(ctx, slices.Contains(args, flagRemote)) }
 	case len(args) == 2 && args[0] == roleWarden:
 		role = func(ctx context.Context) error { return guard(ctx, args[1]) }
+	case len(args) >= 1 && args[0] == roleSrun:
+		role = func(ctx context.Context) error { return holdAllocation(ctx, args[1:]) }
 	default:
 		return 0, false
 	}

@@ -1,16 +1,35 @@
 package target
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/raydiff/raydiff/runner/result"
 )
+
+// PrefixDrivers makes a driver of each install prefix on this machine, named after its folder.
+func PrefixDrivers(prefixes []string) (drivers []result.Driver, err error) {
+	for _, prefix := range prefixes {
+		if prefix, err = filepath.Abs(prefix); err != nil {
+			return nil, err
+		}
+		if info, err := os.Stat(prefix); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("there is no folder %s", prefix)
+		}
+		name := strings.Join(strings.FieldsFunc(filepath.Base(prefix), func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._+-", r)
+		}), "-")
+		drivers = append(drivers, result.Driver{Name: cmp.Or(name, "prefix"), Prefix: prefix})
+	}
+	return drivers, nil
+}
 
 // addDriver adds the installs of one of the user's drivers.
 func (s *survey) addDriver(d result.Driver) {
