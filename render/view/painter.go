@@ -70,7 +70,9 @@ type grid struct {
 
 func newGrid(dst *image.RGBA, v Viewport, size image.Point, level int) grid {
 	frame := dst.Rect.Size()
-	area := v.Project(image.Rectangle{Max: size}, frame).Intersect(image.Rectangle{Max: frame})
+	area := v.Project(image.Rectangle{Max: size}, frame)
+	area.Max = image.Pt(max(area.Max.X, area.Min.X+1), max(area.Max.Y, area.Min.Y+1))
+	area = area.Intersect(image.Rectangle{Max: frame})
 	x, y := v.ToImage(float64(area.Min.X)+0.5, float64(area.Min.Y)+0.5, frame)
 	shrink := math.Ldexp(1, -level)
 	return grid{dst, area, levelSize(size, level), x * shrink, y * shrink, shrink / v.Scale}

@@ -25,9 +25,10 @@ type pyramid struct {
 	levels [32]rowFunc
 }
 
-// levelSize is the size of a plane after that many halvings, rounded up.
+// levelSize is the size of a plane after that many halvings. An odd last row or
+// column joins the one before it, so that no sample is too narrow to be drawn.
 func levelSize(size image.Point, level int) image.Point {
-	return image.Pt((size.X-1)>>level+1, (size.Y-1)>>level+1)
+	return image.Pt(max(1, size.X>>level), max(1, size.Y>>level))
 }
 
 func storedRows(values []float32, width int) rowFunc {
@@ -72,15 +73,34 @@ func (p *pyramid) halving(level int) rowFunc {
 	}
 	upper, lower := make([]float32, size.X), make([]float32, size.X)
 	return func(dst []float32, _, y int) []float32 {
-		top, bottom := finer(upper, 0, 2*y), finer(lower, 0, min(2*y+1, size.Y-1))
-		pairs := size.X / 2
-		p.pool(dst[:pairs], top, bottom)
-		if pairs < len(dst) {
-			t, b := top[size.X-1], bottom[size.X-1]
-			p.pool(dst[pairs:], []float32{t, t}, []float32{b, b})
+		p.poolRows(dst, finer(upper, 0, 2*y), finer(lower, 0, min(2*y+1, size.Y-1)))
+		if 2*y+3 == size.Y {
+			last, odd := finer(upper, 0, size.Y-1), lower[:len(dst)]
+			p.poolRows(odd, last, last)
+			for i := range dst {
+				p.poolOne(dst[i:], dst[i], odd[i])
+			}
 		}
 		return dst
 	}
+}
+
+// poolRows is pool for rows of any length.
+func (p *pyramid) poolRows(dst, top, bottom []float32) {
+	if len(top) == 1 {
+		p.poolOne(dst, top[0], bottom[0])
+		return
+	}
+	p.pool(dst, top, bottom)
+	if end := len(top) - 1; end%2 == 0 {
+		last := dst[len(dst)-1:]
+		p.pool(last, []float32{last[0], top[end]}, []float32{last[0], bottom[end]})
+	}
+}
+
+// poolOne sets dst[0] from two values.
+func (p *pyramid) poolOne(dst []float32, a, b float32) {
+	p.pool(dst[:1], []float32{a, a}, []float32{b, b})
 }
 
 // poolMean averages. NaN and the infinities survive it, so they show at any zoom.
