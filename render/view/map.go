@@ -77,11 +77,14 @@ func (m *Map) Coloured(r Ramp, limit float64) Painter {
 }
 
 // Highlighted returns under, dimmed and grey, with the map's non-zero pixels marked.
-func (m *Map) Highlighted(under Painter) Painter {
-	mark := packed(HighlightColour)
+func (m *Map) Highlighted(under Painter) Painter { return m.HighlightedOver(0, under) }
+
+// HighlightedOver marks only the pixels that are further than limit from zero.
+func (m *Map) HighlightedOver(limit float32, under Painter) Painter {
+	mark, within := packed(HighlightColour), magnitude(limit)|1
 	return overlay{under, shadedMap{m, true, func(colours []uint32, values []float32) {
 		for i, v := range values[:len(colours)] {
-			colours[i] = mark * min(1, magnitude(v)>>1)
+			colours[i] = mark * min(1, max(magnitude(v), within)-within)
 			if !finite(v) {
 				colours[i] = nonFiniteColour(v)
 			}

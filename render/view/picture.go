@@ -120,14 +120,12 @@ func (t toned) Size() image.Point { return t.size }
 
 func (t toned) Paint(dst *image.RGBA, v Viewport) {
 	level := max(0, int(math.Round(-math.Log2(v.Scale))))
-	if !t.blends() {
-		level = coveringLevel(v.Scale)
-	}
-	g := newGrid(dst, v, t.size, level)
-	if v.Scale < 1 && t.blends() && min(g.size.X, g.size.Y) > 1 {
+	if g := newGrid(dst, v, t.size, level); v.Scale < 1 && t.blends() && min(g.size.X, g.size.Y) > 1 {
 		g.paintSmooth(t.planes, level, t.shade)
 		return
 	}
+	level = coveringLevel(v.Scale)
+	g := newGrid(dst, v, t.size, level)
 	g.paintNearest(false, func(width int) shadeFunc {
 		n := len(t.planes)
 		readers, scratch, samples := make([]rowFunc, n), make([]float32, n*width), make([][]float32, n)

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/raydiff/raydiff/render/imagediff"
+	"github.com/raydiff/raydiff/render/picture"
 )
 
 // Tone says how samples become brightness. The zero Tone shows colours as they
@@ -84,7 +85,7 @@ var (
 func lightTable(c Curve) *toneTable {
 	entry := &curveTables[c]
 	entry.once.Do(func() {
-		entry.table = newToneTable(func(v float64) float64 { return imagediff.EncodeSRGB(c.apply(v)) })
+		entry.table = newToneTable(func(v float64) float64 { return picture.LinearToSRGB(c.apply(v)) })
 	})
 	return entry.table
 }
@@ -95,7 +96,7 @@ func encodedTable(t Tone) *toneTable {
 		return plainTable()
 	}
 	gain := math.Exp2(t.Exposure)
-	return newToneTable(func(v float64) float64 { return imagediff.EncodeSRGB(t.Curve.apply(gain * imagediff.DecodeSRGB(v))) })
+	return newToneTable(func(v float64) float64 { return picture.LinearToSRGB(t.Curve.apply(gain * picture.SRGBToLinear(v))) })
 }
 
 // shading looks each sample up in a table, at sample*scale + offset.
