@@ -22,7 +22,7 @@ func Recipe() recipe.Recipe {
 		Summary:  "a dump of math functions over ordinary and edge inputs, judged by each API's specification",
 		APIs:     append([]result.API{result.CPU}, recipe.ComputeAPIs()...),
 		Defaults: result.Params{Samples: 256, Seed: 1},
-		Revision: "1",
+		Revision: "6dfb360e",
 		Program:  program,
 		Outputs: func(t result.Target, options []string) []result.Output {
 			return []result.Output{{File: fileName, Rule: rule(t, options)}}

@@ -14,7 +14,7 @@ func Spheres() recipe.Recipe {
 		Name:     "spheres",
 		Summary:  "a path tracer: matte, metal and glass spheres, a BVH and depth of field",
 		Defaults: result.Params{Width: 448, Height: 252, Samples: 12, Seed: 1},
-		Revision: "1",
+		Revision: "df8a5b12",
 	}, func() scene { return marbleField() })
 }
 
@@ -24,7 +24,7 @@ func Cornell() recipe.Recipe {
 		Name:     "cornell",
 		Summary:  "a path tracer: a box with an area light, quads, a noise texture and smoke",
 		Defaults: result.Params{Width: 224, Height: 224, Samples: 24, Seed: 1},
-		Revision: "1",
+		Revision: "3e4c1546",
 	}, func() scene { return cornellBox() })
 }
 
