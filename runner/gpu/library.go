@@ -19,14 +19,15 @@ type Library struct {
 // *Unavailable with that advice.
 func Load(advice string, names ...string) (*Library, error) {
 	var reason string
+	var broken bool
 	for _, name := range names {
 		handle, err := openLibrary(name)
 		if err == nil {
 			return &Library{Name: name, handle: handle}, nil
 		}
 		// A library that is there and broken says more than the names that are absent.
-		if reason == "" || !strings.HasPrefix(err.Error(), name+": cannot open") && strings.Contains(reason, "cannot open") {
-			reason = err.Error()
+		if absent := strings.HasPrefix(err.Error(), name+": cannot open"); reason == "" || !absent && !broken {
+			reason, broken = err.Error(), !absent
 		}
 	}
 	return nil, &Unavailable{Reason: reason, Advice: advice}
