@@ -1,0 +1,104 @@
+package dumpdiff
+
+import (
+	"bytes"
+
+	"github.com/raydiff/raydiff/render/format/text"
+)
+
+// link joins a token of the reference's row to one of the result's. Either index is -1 for none.
+type link struct {
+	ref, got int
+	kind     linkKind
+}
+
+type linkKind uint8
+
+const (
+	numbers linkKind = iota
+	unequalNumbers
+	equalText
+	unequalText
+)
+
+// matches reports whether two tokens are both numbers, or the same text.
+func matches(a, b *row, x, y *text.Token) bool {
+	if x.IsNumber() || y.IsNumber() {
+		return x.IsNumber() && y.IsNumber()
+	}
+	return bytes.Equal(a.text(x), b.text(y))
+}
+
+// linkRows appends links that cover every token of two rows, cell by cell.
+func linkRows(links []link, a, b *row) []link {
+	i := 0
+	for n := min(len(a.tokens), len(b.tokens)); i < n; i++ {
+		x, y := &a.tokens[i], &b.tokens[i]
+		if x.Cell != y.Cell || !matches(a, b, x, y) {
+			break
+		}
+		links = append(links, matching(x, i, i))
+	}
+	for j := i; i < len(a.tokens) || j < len(b.tokens); {
+		cell := min(cellAt(a, i), cellAt(b, j))
+		refEnd, gotEnd := cellEnd(a, i, cell), cellEnd(b, j, cell)
+		links = linkCell(links, a, b, i, refEnd, j, gotEnd)
+		i, j = refEnd, gotEnd
+	}
+	return links
+}
+
+func matching(x *text.Token, i, j int) link {
+	if x.IsNumber() {
+		return link{i, j, numbers}
+	}
+	return link{i, j, equalText}
+}
+
+func cellAt(r *row, i int) int32 {
+	if i == len(r.tokens) {
+		return 1 << 30
+	}
+	return r.tokens[i].Cell
+}
+
+func cellEnd(r *row, i int, cell int32) int {
+	for cellAt(r, i) == cell {
+		i++
+	}
+	return i
+}
+
+// linkCell pairs tokens from the start of two cells and from their end. After
+// text that differs, numbers are paired only once a label has matched again.
+func linkCell(links []link, a, b *row, i, refEnd, j, gotEnd int) []link {
+	for ; i < refEnd && j < gotEnd && matches(a, b, &a.tokens[i], &b.tokens[j]); i, j = i+1, j+1 {
+		links = append(links, matching(&a.tokens[i], i, j))
+	}
+	// Where the counts agree, a stray word has taken a number's place or another word's.
+	tail := min(refEnd-i, gotEnd-j)
+	if refEnd-i != gotEnd-j {
+		n := 0
+		for n < tail && matches(a, b, &a.tokens[refEnd-1-n], &b.tokens[gotEnd-1-n]) {
+			n++
+		}
+		tail = n
+	}
+	labelled := false
+	for ; i < refEnd-tail; i++ {
+		links = append(links, link{i, -1, unequalText})
+	}
+	for ; j < gotEnd-tail; j++ {
+		links = append(links, link{-1, j, unequalText})
+	}
+	for ; i < refEnd; i, j = i+1, j+1 {
+		x, y := &a.tokens[i], &b.tokens[j]
+		switch same := matches(a, b, x, y); {
+		case same && (!x.IsNumber() || labelled || bytes.Equal(a.text(x), b.text(y))):
+			links, labelled = append(links, matching(x, i, j)), labelled || x.Kind == text.Word
+		default:
+			links, labelled = append(links, link{i, j, unequalText}), !same && (x.IsNumber() || y.IsNumber())
+		}
+	}
+	return links
+}

@@ -1,0 +1,90 @@
+package content
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/dustin/go-humanize"
+	"github.com/edsrzf/mmap-go"
+)
+
+const (
+	// MaxSpool bounds what one file may expand to, in bytes.
+	MaxSpool = 16 << 30
+	// spoolBuffer is the most that a spool keeps in memory.
+	spoolBuffer = 2 << 20
+)
+
+// Collect returns what write produces. Its writer is buffered.
+func Collect(ctx context.Context, write func(io.Writer) error) (*File, error) {
+	s := &spool{ctx: ctx}
+	err := Guard(func() error { return write(s) })
+	if s.file == nil {
+		return &File{Bytes: s.buffer}, err
+	}
+	defer s.file.Close()
+	f := &File{temp: s.temp}
+	if err == nil {
+		err = s.flush()
+	}
+	if err == nil {
+		f.mapped, err = mmap.Map(s.file, mmap.RDONLY, 0)
+		f.Bytes = f.mapped
+	}
+	if err != nil {
+		s.file.Close()
+		f.Close()
+	}
+	return f, err
+}
+
+// Copy collects all that r holds.
+func Copy(ctx context.Context, r io.Reader) (*File, error) {
+	return Collect(ctx, func(w io.Writer) error {
+		_, err := io.Copy(w, r)
+		return err
+	})
+}
+
+type spool struct {
+	ctx     context.Context
+	buffer  []byte
+	file    *os.File
+	temp    string
+	flushed int64
+}
+
+func (s *spool) Write(p []byte) (int, error) {
+	s.buffer = append(s.buffer, p...)
+	if len(s.buffer) < spoolBuffer {
+		return len(p), nil
+	}
+	return len(p), s.flush()
+}
+
+func (s *spool) flush() error {
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	if s.flushed += int64(len(s.buffer)); s.flushed > MaxSpool {
+		return fmt.Errorf("expands past the limit of %s", humanize.IBytes(MaxSpool))
+	}
+	if s.file == nil {
+		file, err := os.CreateTemp("", "raydiff-")
+		if err != nil {
+			return fmt.Errorf("needs a temporary file: %w", err)
+		}
+		s.file = file
+		// A file with no name cannot be left behind by a process that is killed.
+		if os.Remove(file.Name()) != nil {
+			s.temp = file.Name()
+		}
+	}
+	if _, err := s.file.Write(s.buffer); err != nil {
+		return fmt.Errorf("needs room for a temporary file: %w", err)
+	}
+	s.buffer = s.buffer[:0]
+	return nil
+}

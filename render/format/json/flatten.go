@@ -1,0 +1,264 @@
+// Package json rewrites JSON as a line for each value, with its path, so that
+// two documents can be compared line by line whatever their layout and the
+// order of their keys.
+//
+// It is a parser of its own because encoding/json refuses the NaN and Infinity
+// that Python writes, and sorts keys only by building the whole tree.
+package json
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"unicode"
+
+	"github.com/raydiff/raydiff/render/format/text"
+)
+
+// MaxDepth bounds the nesting of arrays and objects.
+const MaxDepth = 200
+
+// SyntaxError says where a document stops being JSON.
+type SyntaxError struct {
+	Line, Column int
+	Problem      string
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Problem)
+}
+
+// Flatten writes a path, a tab and a value for each scalar and each empty
+// container in data, with keys in sorted order. Several documents in a row, as
+// in JSON Lines, count as an array.
+func Flatten(w io.Writer, data []byte) error {
+	p := parser{data: data}
+	if err := p.value(); err != nil {
+		return err
+	}
+	several := p.peek() != end
+	p.at, p.w = 0, w
+	for i := 0; p.peek() != end; i++ {
+		if several {
+			p.path = appendIndex(p.path[:0], i)
+		}
+		if err := p.value(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const end = -1
+
+type parser struct {
+	data  []byte
+	at    int
+	depth int
+	w     io.Writer // nil while skipping
+	path  []byte
+}
+
+// peek skips white space, and returns the next byte or end.
+func (p *parser) peek() int {
+	for ; p.at < len(p.data); p.at++ {
+		if c := p.data[p.at]; !text.IsSpace(c) && !text.IsLineEnd(c) {
+			return int(c)
+		}
+	}
+	return end
+}
+
+func (p *parser) fail(problem string) error {
+	before := p.data[:p.at]
+	return &SyntaxError{bytes.Count(before, []byte{'\n'}) + 1, p.at - bytes.LastIndexByte(before, '\n'), problem}
+}
+
+func (p *parser) want(what string) error {
+	if p.peek() == end {
+		return p.fail("the JSON is truncated where it needs " + what)
+	}
+	return p.fail(fmt.Sprintf("JSON needs %s here, not %q", what, bytes.Runes(p.data[p.at:min(p.at+4, len(p.data))])[0]))
+}
+
+func (p *parser) emit(value []byte) error {
+	if p.w == nil {
+		return nil
+	}
+	line := append(append(append(p.path, '\t'), value...), '\n') //nolint:gocritic // uses the path's spare room
+	p.path = line[:len(p.path)]
+	_, err := p.w.Write(bytes.TrimPrefix(line, []byte{'.'}))
+	return err
+}
+
+func (p *parser) value() error {
+	switch c := p.peek(); c {
+	case '{', '[':
+		if p.depth++; p.depth > MaxDepth {
+			return p.fail(fmt.Sprintf("JSON is nested deeper than the limit of %d", MaxDepth))
+		}
+		defer func() { p.depth-- }()
+		// Each closing bracket is two after its opening one in ASCII.
+		if p.at++; p.peek() == c+2 {
+			p.at++
+			return p.emit([]byte{byte(c), byte(c + 2)})
+		}
+		if c == '{' {
+			return p.object()
+		}
+		return p.array()
+	case '"':
+		s, err := p.quoted()
+		if err != nil {
+			return err
+		}
+		return p.emit(s)
+	case end:
+		return p.want("a value")
+	}
+	return p.literal()
+}
+
+func (p *parser) literal() error {
+	rest, size := p.data[p.at:], 0
+	var t text.Token
+	if text.Number(&t, rest, 0) {
+		size = t.End
+	}
+	for _, word := range [...]string{"true", "false", "null"} {
+		if size == 0 && len(rest) >= len(word) && string(rest[:len(word)]) == word {
+			size = len(word)
+		}
+	}
+	if size == 0 {
+		return p.want("a value")
+	}
+	p.at += size
+	return p.emit(rest[:size])
+}
+
+// more consumes the comma or the closing bracket after an element.
+func (p *parser) more(closing byte) (bool, error) {
+	c := p.peek()
+	if c != ',' && c != int(closing) {
+		return false, p.want("',' or '" + string(closing) + "'")
+	}
+	p.at++
+	return c == ',', nil
+}
+
+func (p *parser) array() error {
+	for i, parent := 0, len(p.path); ; i++ {
+		if p.w != nil {
+			p.path = appendIndex(p.path, i)
+		}
+		if err := p.value(); err != nil {
+			return err
+		}
+		p.path = p.path[:parent]
+		if more, err := p.more(']'); !more {
+			return err
+		}
+	}
+}
+
+type member struct {
+	key []byte // with its quotes
+	at  int
+}
+
+func (p *parser) object() error {
+	w := p.w
+	p.w = nil
+	members, err := p.members(make([]member, 0, 8), w != nil)
+	if p.w = w; err != nil {
+		return err
+	}
+	slices.SortStableFunc(members, func(a, b member) int { return bytes.Compare(a.key, b.key) })
+	after, parent := p.at, len(p.path)
+	for _, m := range members {
+		p.at, p.path = m.at, appendKey(p.path, m.key)
+		if err := p.value(); err != nil {
+			return err
+		}
+		p.path = p.path[:parent]
+	}
+	p.at = after
+	return nil
+}
+
+// members skips to the end of an object, and with keep set lists what it has.
+func (p *parser) members(members []member, keep bool) ([]member, error) {
+	for {
+		if p.peek() != '"' {
+			return nil, p.want("a key in double quotes")
+		}
+		key, err := p.quoted()
+		if err != nil {
+			return nil, err
+		}
+		if p.peek() != ':' {
+			return nil, p.want("':'")
+		}
+		if p.at++; keep {
+			members = append(members, member{key, p.at})
+		}
+		if err := p.value(); err != nil {
+			return nil, err
+		}
+		if more, err := p.more('}'); !more {
+			return members, err
+		}
+	}
+}
+
+// quoted returns a string with its quotes, and with only the escapes that it must have.
+func (p *parser) quoted() ([]byte, error) {
+	start, escaped := p.at, false
+	for p.at++; p.at < len(p.data) && p.data[p.at] != '"'; p.at++ {
+		switch c := p.data[p.at]; {
+		case c < ' ':
+			return nil, p.fail("a JSON string has a line end or another control character in it")
+		case c == '\\':
+			p.at, escaped = min(p.at+1, len(p.data)-1), true
+		}
+	}
+	if p.at == len(p.data) {
+		return nil, p.want("a closing quote")
+	}
+	p.at++
+	if !escaped {
+		return p.data[start:p.at], nil
+	}
+	var s string
+	if json.Unmarshal(p.data[start:p.at], &s) != nil {
+		p.at = start
+		return nil, p.fail("a JSON string has a bad escape in it")
+	}
+	out := []byte{'"'}
+	for _, c := range []byte(s) {
+		if c < ' ' || c == '"' || c == '\\' {
+			quoted := strconv.Quote(string(c))
+			out = append(out, quoted[1:len(quoted)-1]...)
+		} else {
+			out = append(out, c)
+		}
+	}
+	return append(out, '"'), nil
+}
+
+func appendIndex(path []byte, i int) []byte {
+	return append(strconv.AppendInt(append(path, '['), int64(i), 10), ']')
+}
+
+func appendKey(path, quoted []byte) []byte {
+	key := quoted[1 : len(quoted)-1]
+	odd := func(r rune) bool { return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	if len(key) == 0 || bytes.ContainsFunc(key, odd) {
+		return append(append(append(path, '['), quoted...), ']')
+	}
+	return append(append(path, '.'), key...)
+}

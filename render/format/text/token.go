@@ -1,0 +1,159 @@
+// Package text splits free text into words and numbers, as C, Fortran, Python
+// and MSVC print them.
+package text
+
+// Kind is what sort of token one is.
+type Kind uint8
+
+// The kinds of token.
+const (
+	Word    Kind = iota // letters, digits and underscores, or a version such as 22.3.6
+	Mark                // one character of punctuation
+	Integer             // decimal or hexadecimal
+	Float               // with a point or an exponent, or NaN or an infinity
+)
+
+// Token is a word, a mark or a number.
+type Token struct {
+	// Start and End are offsets into the text that was scanned.
+	Start, End int
+	// Value is the nearest float64 to a number.
+	Value float64
+	// An integer's magnitude is Mantissa, and a decimal float's is Mantissa
+	// times ten to the Exponent. Both are zero for other floats.
+	Mantissa uint64
+	Exponent int32
+	// Cell is the column that a table's token is in, from 0.
+	Cell int32
+	Kind Kind
+	// Digits counts the significant decimal digits printed, up to 255.
+	Digits   uint8
+	Negative bool
+	// Rounded says that a decimal float has a fraction or an exponent, so that
+	// its last digit may be the result of rounding.
+	Rounded bool
+	// Long says that Mantissa holds only the leading digits.
+	Long bool
+	// Beyond says that the number is too large or too small for a float64.
+	Beyond bool
+}
+
+// IsNumber reports whether t is an integer or a float.
+func (t *Token) IsNumber() bool { return t.Kind >= Integer }
+
+// MaxRow is the number of tokens after which Row breaks a line.
+const MaxRow = 2048
+
+// Row appends the tokens from data[at] to the end of the line, and returns the
+// offset after its line end. A very long line takes several calls.
+func Row(tokens []Token, data []byte, at int) ([]Token, int) {
+	for limit := len(tokens) + MaxRow; at < len(data); {
+		c := data[at]
+		switch class := classes[c]; {
+		case class == space:
+			at++
+			continue
+		case class == lineEnd:
+			return tokens, AfterLineEnd(data, at)
+		case len(tokens) == limit:
+			return tokens, at
+		}
+		tokens = append(tokens, Token{})
+		at = scan(&tokens[len(tokens)-1], data, at)
+	}
+	return tokens, at
+}
+
+// AfterLineEnd returns the offset after the LF, CR or CR LF at data[at].
+func AfterLineEnd(data []byte, at int) int {
+	if data[at] == '\r' && at+1 < len(data) && data[at+1] == '\n' {
+		return at + 2
+	}
+	return at + 1
+}
+
+// IsLineEnd reports whether c is LF or CR.
+func IsLineEnd(c byte) bool { return classes[c] == lineEnd }
+
+// IsSpace reports whether c is white space within a line.
+func IsSpace(c byte) bool { return classes[c] == space }
+
+// scan fills in the token that starts at data[at], and returns its end.
+func scan(t *Token, data []byte, at int) int {
+	if Number(t, data, at) {
+		return t.End
+	}
+	*t = Token{Start: at, End: at + 1, Kind: Mark}
+	if inWord(data, at) {
+		t.Kind, t.End = Word, wordEnd(data, at)
+	}
+	return t.End
+}
+
+// wordEnd finds the end of a word. Digits in it belong to it, as in gfx1030
+// and v1.2, unless they are plainly a value that has outgrown its padding.
+func wordEnd(data []byte, start int) int {
+	at := start
+	for at < len(data) && classes[data[at]] == letter {
+		at++
+	}
+	if at > start && isDigit(data, at) && isGlued(data, at) {
+		return at
+	}
+	for inWord(data, at) || is(data, at, '.') && isDigit(data, at-1) && isDigit(data, at+1) {
+		at++
+	}
+	return at
+}
+
+// isGlued reports whether the digits that follow letters are too many, or too
+// much like a measurement, to be part of a name.
+func isGlued(data []byte, at int) bool {
+	var t Token
+	if !Number(&t, data, at) || inWord(data, t.End) {
+		return false
+	}
+	if t.Kind == Integer {
+		return t.Digits >= 7 && data[at] != '0'
+	}
+	point := digitsEnd(data, at)
+	return is(data, point, '.') && t.End-point > 4
+}
+
+const (
+	mark = iota
+	space
+	lineEnd
+	digit
+	letter
+)
+
+// classes gives each byte's class. Bytes of multi-byte characters are letters.
+const classes = "" +
+	"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x02\x01\x01\x02\x00\x00" +
+	"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" +
+	"\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" + // space to /
+	"\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x00\x00\x00\x00\x00\x00" + // 0 to ?
+	"\x00\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04" + // @ to O
+	"\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x00\x00\x00\x00\x04" + // P to _
+	"\x00\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04" + // ` to o
+	"\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x00\x00\x00\x00\x00" + // p to DEL
+	letters32 + letters32 + letters32 + letters32
+
+const letters32 = "\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04" +
+	"\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04\x04"
+
+func is(data []byte, at int, c byte) bool { return uint(at) < uint(len(data)) && data[at] == c }
+
+func isDigit(data []byte, at int) bool { return uint(at) < uint(len(data)) && data[at]-'0' < 10 }
+
+func inWord(data []byte, at int) bool {
+	return uint(at) < uint(len(data)) && classes[data[at]] >= digit
+}
+
+func digitsEnd(data []byte, at int) int {
+	for isDigit(data, at) {
+		at++
+	}
+	return at
+}
