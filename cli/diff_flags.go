@@ -21,6 +21,7 @@ type diffFlags struct {
 	layout            verdict.Layout
 	size              string
 	pictures          render.Pictures
+	dump              dumpFlags
 	json              bool
 }
 
@@ -46,6 +47,8 @@ func (f *diffFlags) register(cmd *cobra.Command) {
 	set.BoolVar(&f.direct.Flip, "flip", false, "also give mean FLIP (HDR-FLIP for floating-point images)")
 	set.Float64Var(&f.direct.PPD, "ppd", 0, "FLIP's pixels per degree, `X` (default 67)")
 	set.BoolVar(&f.direct.SSIM, "ssim", false, "also give SSIM")
+
+	f.dump.register(cmd)
 
 	set.StringVar(&f.layout.Type, "raw", "", "read headerless files of this `TYPE`, such as float32 or uint8")
 	set.StringVar(&f.size, "size", "", "with --raw: they are images of this size, `WxHxC`")
@@ -85,7 +88,7 @@ func (f *diffFlags) rule(cmd *cobra.Command) (verdict.Rule, error) {
 	}
 	var err error
 	rule.Raw, err = f.raw()
-	errs = append(errs, err)
+	errs = append(errs, err, f.dump.apply(&rule))
 	return rule, errors.Join(append(errs, rule.Check())...)
 }
 

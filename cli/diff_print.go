@@ -21,6 +21,8 @@ func printComparison(w io.Writer, c verdict.Comparison) {
 	fmt.Fprintln(w)
 	if c.Medium == verdict.Image {
 		printImageMetrics(w, c.Metrics)
+	} else {
+		printDumpDetails(w, c)
 	}
 	printFigure(w, "rule", c.Rule)
 	for _, note := range c.Notes {

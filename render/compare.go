@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/raydiff/raydiff/render/dumpdiff"
 	"github.com/raydiff/raydiff/render/format"
 	"github.com/raydiff/raydiff/render/verdict"
 )
@@ -104,7 +105,7 @@ func CompareAndDraw(ctx context.Context, ref, got Source, rule verdict.Rule, out
 		return verdict.Comparison{}, err
 	}
 	if medium == verdict.Dump {
-		return verdict.Comparison{}, errors.New("dumps cannot be compared yet")
+		return compareDumps(ctx, ref, got, rule)
 	}
 	if err := out.spare(ref.Path, got.Path, rule.Mask); err != nil {
 		return verdict.Comparison{}, err
@@ -119,6 +120,14 @@ func CompareAndDraw(ctx context.Context, ref, got Source, rule verdict.Rule, out
 		return verdict.Comparison{}, err
 	}
 	return c, out.write(ctx, pair, &c)
+}
+
+func compareDumps(ctx context.Context, ref, got Source, rule verdict.Rule) (verdict.Comparison, error) {
+	c, err := dumpdiff.Compare(ctx, dumpdiff.Source(ref), dumpdiff.Source(got), rule)
+	if unread, ok := errors.AsType[*dumpdiff.ReadError](err); ok {
+		err = &ReadError{Got: unread.Got, Err: err}
+	}
+	return c, err
 }
 
 // mediumOfBoth is Image if either is one, so that the other is refused as an image.

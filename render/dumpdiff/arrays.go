@@ -85,7 +85,7 @@ func (in *input) arrays(ctx context.Context, raw *verdict.Layout) ([]*npy.Array,
 	}
 }
 
-func arrayName(name string) string { return cmp.Or(fieldName([]byte(name)), unnamed) }
+func arrayName(name string) string { return cmp.Or(fieldName([]byte(name)), "array") }
 
 func (e *arrayEngine) find(kind verdict.Kind, field, format string, args ...any) {
 	e.structure = append(e.structure, verdict.Finding{Kind: kind, Field: field, Message: field + " " + fmt.Sprintf(format, args...)})

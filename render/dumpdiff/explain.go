@@ -14,8 +14,12 @@ import (
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
-// fieldsExplained bounds the fields that get findings of their own.
-const fieldsExplained = 8
+const (
+	// fieldsExplained bounds the fields that get findings of their own.
+	fieldsExplained = 8
+	// fewestForPattern is the number of values below which the places of failures say nothing.
+	fewestForPattern = 16
+)
 
 var sideNames = [2]string{"reference", "result"}
 
@@ -164,7 +168,7 @@ func (e explainer) confined() string {
 	c := e.clues
 	span := c.last - c.first + 1
 	share := float64(span) / float64(e.total)
-	if share > 0.9 || e.failing < 3 || span > e.failing && !unlikely(share, e.failing-2) {
+	if e.total < fewestForPattern || share > 0.9 || e.failing < 3 || span > e.failing && !unlikely(share, e.failing-2) {
 		return ""
 	}
 	var first, last verdict.Value
@@ -175,6 +179,9 @@ func (e explainer) confined() string {
 
 func (e explainer) periodic() string {
 	c := e.clues
+	if e.total < fewestForPattern {
+		return ""
+	}
 	if c.stride > 1 && e.failing >= 4 && ((c.last-c.first)/c.stride+1 == e.failing || unlikely(1/float64(c.stride), e.failing-1)) {
 		return fmt.Sprintf("differs only in every %s value, where index %% %d is %d: probably one lane", humanize.Ordinal(int(c.stride)), c.stride, c.first%c.stride)
 	}

@@ -14,7 +14,7 @@ const (
 	// maxName bounds a field's name, in characters.
 	maxName = 200
 	// unnamed is the field of values that nothing names.
-	unnamed = "values"
+	unnamed = "data"
 	// headRows is how far down a heading over columns is sought.
 	headRows = 32
 )
@@ -147,6 +147,8 @@ func labelsOf(r *row) (names []string, trailing string) {
 				name, labelled = fieldName(closeLabel(label, marks)), true
 			}
 			names[i], fresh = name, true
+		case t.Kind == text.Word && glued(r, i) && r.tokens[i-1].IsNumber() && (i+1 == len(r.tokens) || !glued(r, i+1) || !r.tokens[i+1].IsNumber()):
+			// A unit, as in 12ms, labels nothing.
 		case t.Kind == text.Word:
 			switch {
 			case fresh:
@@ -182,13 +184,14 @@ func closeLabel(label, marks []byte) []byte {
 func argumentsEnd(r *row, i int) int {
 	opening := markAt(r, i)
 	closing := opening + 1 + byte(bit(opening == '[')) // in ASCII
-	if opening != '(' && opening != '[' || !glued(r, i) || r.tokens[i-1].Kind != text.Word && markAt(r, i-1) != closing {
+	if opening != '(' && opening != '[' || i == 0 || r.tokens[i-1].Kind != text.Word && markAt(r, i-1) != ']' && markAt(r, i-1) != ')' {
 		return i
 	}
 	isNumber := func(t text.Token) bool { return t.IsNumber() }
 	for end := i + 1; end < min(len(r.tokens), i+maxColumns); end++ {
 		if markAt(r, end) == closing {
-			if slices.ContainsFunc(r.tokens[i:end], isNumber) && slices.ContainsFunc(r.tokens[end:], isNumber) {
+			attached := glued(r, i) || markAt(r, end+1) == '='
+			if attached && slices.ContainsFunc(r.tokens[i:end], isNumber) && slices.ContainsFunc(r.tokens[end:], isNumber) {
 				return end
 			}
 			break

@@ -71,7 +71,8 @@ func keysOf(r *row, end int) string {
 	word := -1
 	for i := 0; i < end && len(keys) < maxKeys; i++ {
 		switch t := &r.tokens[i]; {
-		case argumentsEnd(r, i) > i || t.Kind == text.Float || t.Kind == text.Integer && word < 0:
+		case argumentsEnd(r, i) > i || t.Kind == text.Float || t.Kind == text.Integer && word < 0,
+			t.Kind == text.Mark && word >= 0 && !strings.Contains("=:#._-", string(r.text(t))):
 			return strings.Join(keys, ", ")
 		case t.Kind == text.Integer:
 			keys, word = append(keys, clip(bytes.TrimRight(r.data[r.tokens[word].Start:t.Start], " \t=:#"))+" "+clip(r.text(t))), -1
@@ -99,13 +100,15 @@ func callBefore(r *row, token int) string {
 	from, to := 0, 0
 	for i := 0; i < token; i++ {
 		if end := argumentsEnd(r, i); end > i && end < token {
-			if r.tokens[i-1].Kind == text.Word {
-				from = r.tokens[i-1].Start
+			for start := i - 1; r.tokens[i-1].End != to; start-- {
+				if from = r.tokens[start].Start; !glued(r, start) || r.tokens[start-1].IsNumber() {
+					break
+				}
 			}
 			i, to = end, r.tokens[end].End
 		}
 	}
-	return clip(r.data[max(min(from, to), min(r.at.offset, to)):to])
+	return clip(r.data[from:to])
 }
 
 // record names the record that a row is in. It goes back line by line, but not over the lines of the last call.

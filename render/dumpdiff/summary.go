@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -212,4 +213,15 @@ func plural(n int64, noun string) string {
 		noun += "s"
 	}
 	return humanize.Comma(n) + " " + noun
+}
+
+// RoundUp prints a tolerance with two digits, and never as less than it is.
+func RoundUp(tolerance float64) string {
+	text := strconv.FormatFloat(tolerance, 'e', 1, 64)
+	rounded, _ := strconv.ParseFloat(text, 64)
+	if rounded < tolerance {
+		exponent, _ := strconv.Atoi(text[len("1.0e"):])
+		rounded += math.Pow10(exponent - 1)
+	}
+	return strconv.FormatFloat(rounded, 'g', 2, 64)
 }

@@ -147,22 +147,3 @@ func (t *Table) Rows(order Order, first, n int) (rows []Row, err error) {
 	}
 	return rows, nil
 }
-
-// Walk calls visit for every pair of values that differ, in the order of the files, until it returns an error.
-func (t *Table) Walk(ctx context.Context, visit func(verdict.Value) error) error {
-	const page = 256
-	for first := 0; first < t.Len(Differing); first += page {
-		rows, err := t.Rows(Differing, first, page)
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return err
-		}
-		for _, row := range rows {
-			for _, v := range row.Values {
-				if err := visit(v); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
