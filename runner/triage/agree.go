@@ -1,0 +1,65 @@
+package triage
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/raydiff/raydiff/render"
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/tally"
+)
+
+// Agreeing groups outputs, by their indices, that pass against the first of their group. The largest group comes first.
+func Agreeing(ctx context.Context, outputs []render.Source, rule verdict.Rule) ([][]int, error) {
+	return groupBy(len(outputs), func(first, other int) (bool, error) {
+		c, err := render.Compare(ctx, outputs[first], outputs[other], rule)
+		if unread := (*render.ReadError)(nil); errors.As(err, &unread) {
+			return false, nil
+		}
+		return c.Verdict.Passes(), err
+	})
+}
+
+func groupBy(n int, agree func(first, other int) (bool, error)) ([][]int, error) {
+	var groups [][]int
+next:
+	for i := range n {
+		for g, group := range groups {
+			ok, err := agree(group[0], i)
+			if err != nil {
+				return nil, err
+			}
+			if ok {
+				groups[g] = append(group, i)
+				continue next
+			}
+		}
+		groups = append(groups, []int{i})
+	}
+	slices.SortStableFunc(groups, func(a, b []int) int { return len(b) - len(a) })
+	return groups, nil
+}
+
+// disagreement returns the output that is furthest from the same one of another
+// attempt, or nil if they all have equal values.
+func disagreement(ctx context.Context, files result.Files, a, b *result.Attempt) (*result.Judgement, error) {
+	pairs, err := contrastOutputs(ctx, files, a, b, "")
+	if j := (&result.Attempt{Judgements: pairs}).Shown(); j != nil && j.Comparison.Verdict != verdict.Identical {
+		return j, err
+	}
+	return nil, err
+}
+
+// alike reports whether two attempts ended the same way, with outputs that pass against each other.
+func alike(ctx context.Context, files result.Files, a, b *result.Attempt) (bool, error) {
+	switch {
+	case a.Status == result.Pass && b.Status == result.Pass:
+		return true, nil
+	case a.Broken != "" || b.Broken != "":
+		return tally.Signature(a) == tally.Signature(b), nil
+	}
+	j, err := disagreement(ctx, files, a, b)
+	return a.Status == b.Status && (j == nil || j.Comparison.Verdict.Passes()), err
+}

@@ -1,0 +1,197 @@
+package triage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/raydiff/raydiff/render/glob"
+	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/store"
+	"github.com/raydiff/raydiff/runner/suite"
+)
+
+// The attempts at the bad end that measure the failure's rate: a few, then more if those do not all fail.
+const (
+	firstLook  = 5
+	closerLook = 200
+)
+
+// BisectOptions say what to search.
+type BisectOptions struct {
+	Suite *result.Suite
+	// Installs are names of drivers in the suite or the settings, or install prefixes, from good to bad.
+	Installs []string
+	Workload string
+	// Target is a glob that chooses among the targets of each install; "" is its first.
+	Target  string
+	Variant string
+	Params  result.Params
+	// Repeat, if set, is how many clean attempts make an install good. Otherwise the rate at the bad end decides.
+	Repeat int
+	// Step, if set, is told of each install once it has been tried.
+	Step func(Step)
+}
+
+// Step is one install, tried.
+type Step struct {
+	Install string `json:"install"`
+	Target  string `json:"target,omitempty"`
+	result.Point
+	run *result.Run
+}
+
+// Usable reports whether the workload ran, so that the step tells good from bad.
+func (s *Step) Usable() bool {
+	return s.run != nil && s.Attempts > 0 && !slices.Contains([]result.Status{result.Error, result.Skip, result.New, result.NotRun}, s.Status)
+}
+
+// Bisection is the result of a search.
+type Bisection struct {
+	Steps    []Step `json:"steps"`
+	LastGood Step   `json:"last_good"`
+	FirstBad Step   `json:"first_bad"`
+	// Untested are the installs between those two that could not run the workload.
+	Untested []string `json:"untested,omitempty"`
+	// Repeat is the number of clean attempts that counted as good.
+	Repeat  int             `json:"repeat"`
+	Changes []result.Change `json:"changes"`
+}
+
+type search struct {
+	Bisection
+	opts    BisectOptions
+	store   *store.Store
+	drivers []result.Driver
+	apis    []result.API
+}
+
+// Bisect finds the first install on which a workload fails.
+func Bisect(ctx context.Context, st *store.Store, opts BisectOptions) (*Bisection, error) {
+	s := &search{opts: opts, store: st}
+	if err := s.resolve(); err != nil {
+		return nil, err
+	}
+	good, bad := 0, len(s.drivers)-1
+	var err error
+	if s.FirstBad, err = s.measure(ctx, bad); err != nil {
+		return nil, err
+	}
+	if s.LastGood, err = s.try(ctx, good, s.Repeat, true); err != nil {
+		return nil, err
+	}
+	if first := s.LastGood; !first.Usable() || first.Failures > 0 {
+		return nil, fmt.Errorf("the first install, %s, must pass, and is %s: %s", first.Install, first.Status, first.Cause)
+	}
+	var between []int
+	for i := good + 1; i < bad; i++ {
+		between = append(between, i)
+	}
+	for len(between) > 0 {
+		middle := len(between) / 2
+		step, err := s.try(ctx, between[middle], s.Repeat, true)
+		switch {
+		case err != nil:
+			return nil, err
+		case !step.Usable():
+			between = slices.Delete(between, middle, middle+1)
+		case step.Failures > 0:
+			s.FirstBad, bad, between = step, between[middle], between[:middle]
+		default:
+			s.LastGood, good, between = step, between[middle], between[middle+1:]
+		}
+	}
+	s.Untested = opts.Installs[good+1 : bad]
+	s.Changes = Changes(s.LastGood.run, s.FirstBad.run, s.LastGood.run.Cells[0].CellKey, s.FirstBad.run.Cells[0].CellKey)
+	return &s.Bisection, nil
+}
+
+func (s *search) resolve() error {
+	if len(s.opts.Installs) < 2 {
+		return errors.New("a search needs at least two installs, from good to bad")
+	}
+	all, err := suite.WithSettings(s.opts.Suite, s.store.Dir())
+	if err != nil {
+		return err
+	}
+	w := all.Workload(s.opts.Workload)
+	if i := slices.IndexFunc(all.Workloads, func(w result.Workload) bool {
+		return w.GoogleTest && glob.Match(w.Name+"/*", s.opts.Workload) || s.opts.Workload == "" && len(all.Workloads) == 1
+	}); w == nil && i >= 0 {
+		w = &all.Workloads[i]
+	}
+	if w == nil {
+		return fmt.Errorf("name the one workload that fails; the suite has none called %q", s.opts.Workload)
+	}
+	s.apis = runner.APIsOf(w)
+	for n, install := range s.opts.Installs {
+		if i := slices.IndexFunc(all.Drivers, func(d result.Driver) bool { return d.Name == install }); i >= 0 {
+			s.drivers = append(s.drivers, all.Drivers[i])
+			continue
+		}
+		prefix, err := filepath.Abs(install)
+		if info, statErr := os.Stat(install); err != nil || statErr != nil || !info.IsDir() {
+			return fmt.Errorf("%q is neither a [[driver]] of the suite or the settings, nor a folder", install)
+		}
+		s.drivers = append(s.drivers, result.Driver{Name: fmt.Sprint("bisect-", n+1), Prefix: prefix})
+	}
+	return nil
+}
+
+// measure confirms that the bad end fails, and sets how many clean attempts it takes to trust another.
+func (s *search) measure(ctx context.Context, index int) (step Step, err error) {
+	if s.Repeat = s.opts.Repeat; s.Repeat > 0 {
+		step, err = s.try(ctx, index, s.Repeat, true)
+	} else if step, err = s.try(ctx, index, firstLook, false); err == nil && step.Usable() && step.Failures < step.Attempts {
+		step, err = s.try(ctx, index, closerLook, false)
+	}
+	switch {
+	case err != nil:
+		return step, err
+	case !step.Usable():
+		return step, fmt.Errorf("the last install, %s, must fail, and is %s: %s", step.Install, step.Status, step.Cause)
+	case step.Failures == 0:
+		return step, fmt.Errorf("the last install, %s, must fail, and passed %d attempts", step.Install, step.Attempts)
+	case s.Repeat == 0:
+		// One more clean attempt than was seen allows for a rate that only looked steady.
+		s.Repeat = attemptsToRuleOut(result.Rate{Failures: step.Failures, Attempts: step.Attempts + 1})
+	}
+	return step, nil
+}
+
+func (s *search) try(ctx context.Context, index, repeat int, untilFail bool) (Step, error) {
+	step := Step{Install: s.opts.Installs[index], Point: result.Point{Status: result.Error, Cause: "it has no target for this workload"}}
+	one := *s.opts.Suite
+	one.Drivers = s.drivers[index : index+1]
+	found, err := runner.Targets(ctx, s.store.Dir(), &one, runner.Observer{})
+	if err != nil {
+		return step, err
+	}
+	if i := slices.IndexFunc(found.Targets, func(t result.Target) bool {
+		return t.Install == one.Drivers[0].Name && slices.Contains(s.apis, t.API) && glob.Match(s.opts.Target+"*", t.ID)
+	}); i >= 0 {
+		step.Target = found.Targets[i].ID
+		opts := runner.Options{
+			Suite: &one, Targets: []string{step.Target}, Variants: []string{s.opts.Variant},
+			Params: s.opts.Params, Repeat: repeat, UntilFail: untilFail, Reason: result.ForBisect,
+		}
+		if s.opts.Workload != "" {
+			opts.Workloads = []string{s.opts.Workload}
+		}
+		if step.run, err = runner.Run(ctx, s.store, opts); err != nil {
+			return step, err
+		}
+		if len(step.run.Cells) != 1 {
+			return step, fmt.Errorf("that is %d cells; name the one test that fails", len(step.run.Cells))
+		}
+		step.Point = step.run.Point(&step.run.Cells[0])
+	}
+	if s.Steps = append(s.Steps, step); s.opts.Step != nil {
+		s.opts.Step(step)
+	}
+	return step, nil
+}

@@ -1,0 +1,177 @@
+package triage
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/runner/judge"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// A change of speed is reported from this ratio and this difference on. Less is the scatter of single timings.
+const (
+	speedRatio = 1.25
+	speedGap   = 20 * time.Millisecond
+)
+
+// Side is a run, or one target of a run.
+type Side struct {
+	Run    *result.Run
+	Target string
+}
+
+func (s Side) String() string {
+	if s.Target != "" {
+		return s.Target + " in run " + result.ShortID(s.Run.ID)
+	}
+	return "run " + result.ShortID(s.Run.ID)
+}
+
+// cells returns the side's cells, and each one's place by the key that pairs it with the other side's.
+func (s Side) cells() ([]result.Cell, map[result.CellKey]int, error) {
+	if s.Target != "" && s.Run.Target(s.Target) == nil {
+		return nil, nil, fmt.Errorf("run %s has no target %s", result.ShortID(s.Run.ID), s.Target)
+	}
+	cells := slices.DeleteFunc(slices.Clone(s.Run.Cells), func(c result.Cell) bool { return s.Target != "" && c.Target != s.Target })
+	places := map[result.CellKey]int{}
+	for i, c := range cells {
+		places[s.pairing(c.CellKey)] = i
+	}
+	return cells, places, nil
+}
+
+func (s Side) pairing(key result.CellKey) result.CellKey {
+	if s.Target != "" {
+		key.Target = ""
+	}
+	return key
+}
+
+var changeOrder = []result.ChangeKind{
+	result.Regression, result.Fix, result.StatusChanged, result.OutputChanged,
+	result.Slower, result.Faster, result.Added, result.Removed, result.Unchanged,
+}
+
+// Contrast sets two runs, or two targets, side by side, the most alarming changes first.
+func Contrast(ctx context.Context, files result.Files, before, after Side) (*result.Contrast, error) {
+	olds, oldPlaces, err := before.cells()
+	if err != nil {
+		return nil, err
+	}
+	news, newPlaces, err := after.cells()
+	if err != nil {
+		return nil, err
+	}
+	c := &result.Contrast{Before: before.String(), After: after.String(), Cells: []result.CellChange{}}
+	explained := map[result.Change]bool{}
+	for i := range news {
+		change := result.CellChange{Kind: result.Added, After: &news[i]}
+		if at, ok := oldPlaces[after.pairing(news[i].CellKey)]; ok {
+			if change, err = contrastCells(ctx, files, &olds[at], &news[i], c.Before); err != nil {
+				return nil, err
+			}
+			for _, ch := range Changes(before.Run, after.Run, olds[at].CellKey, news[i].CellKey) {
+				if !explained[ch] {
+					c.Changes, explained[ch] = append(c.Changes, ch), true
+				}
+			}
+		}
+		c.Cells = append(c.Cells, change)
+	}
+	for i := range olds {
+		if _, ok := newPlaces[before.pairing(olds[i].CellKey)]; !ok {
+			c.Cells = append(c.Cells, result.CellChange{Kind: result.Removed, Before: &olds[i]})
+		}
+	}
+	slices.SortStableFunc(c.Cells, func(a, b result.CellChange) int {
+		return slices.Index(changeOrder, a.Kind) - slices.Index(changeOrder, b.Kind)
+	})
+	return c, nil
+}
+
+// Alarming reports whether a contrast has a regression, or an output that no longer agrees with the earlier one.
+func Alarming(c *result.Contrast) bool {
+	return slices.ContainsFunc(c.Cells, func(change result.CellChange) bool {
+		return change.Kind == result.Regression || change.Kind == result.OutputChanged && slices.ContainsFunc(change.Outputs,
+			func(j result.Judgement) bool { return !j.Comparison.Verdict.Passes() })
+	})
+}
+
+func passed(c *result.Cell) bool { return c.Status == result.Pass || c.Status == result.UnexpectedPass }
+
+func contrastCells(ctx context.Context, files result.Files, before, after *result.Cell, from string) (result.CellChange, error) {
+	change := result.CellChange{Kind: result.Unchanged, Before: before, After: after}
+	a, b := before.Shown(), after.Shown()
+	speed, pace := result.Unchanged, ""
+	var worst verdict.Comparison
+	if a != nil && b != nil {
+		var err error
+		if change.Outputs, err = contrastOutputs(ctx, files, a, b, from); err != nil {
+			return change, err
+		}
+		if j := (&result.Attempt{Judgements: change.Outputs}).Shown(); j != nil && j.Comparison.Verdict != verdict.Identical {
+			worst = j.Comparison
+			change.Detail = fmt.Sprintf("%s: %s: %s", j.Output.Name, worst.Verdict, worst.Summary())
+		}
+		speed, pace = contrastSpeed(a, b)
+	}
+	wentWrong := after.Failures > 0 || after.Status == result.Error
+	switch {
+	case wentWrong && !after.Status.Good() && before.Failures == 0 && before.Status != result.Error,
+		wentWrong && before.Status == result.KnownFail && after.Status != result.KnownFail:
+		change.Kind, change.Detail = result.Regression, after.Cause
+	case passed(after) && (before.Failures > 0 || before.Status == result.Error):
+		change.Kind, change.Detail = result.Fix, "was: "+before.Cause
+	case before.Status != after.Status:
+		change.Kind, change.Detail = result.StatusChanged, cmp.Or(after.Cause, change.Detail)
+	case worst.Verdict != "":
+		change.Kind = result.OutputChanged
+		if pace != "" {
+			change.Detail += "; " + pace
+		}
+	case passed(after):
+		change.Kind, change.Detail = speed, pace
+	}
+	return change, nil
+}
+
+func contrastOutputs(ctx context.Context, files result.Files, before, after *result.Attempt, from string) ([]result.Judgement, error) {
+	var pairs []result.Judgement
+	for _, j := range after.Judgements {
+		i := slices.IndexFunc(before.Judgements, func(old result.Judgement) bool { return old.Output.Name == j.Output.Name })
+		if i < 0 || j.Output.Hash == "" || before.Judgements[i].Output.Hash == "" {
+			continue
+		}
+		j.Reference, j.From, j.Comparison = before.Judgements[i].Output, from, verdict.Comparison{Verdict: verdict.Identical, Medium: j.Comparison.Medium}
+		if j.Reference.Hash != j.Output.Hash {
+			var err error
+			if j.Comparison, err = judge.Compare(ctx, files, j); ctx.Err() != nil {
+				return nil, ctx.Err()
+			} else if err != nil {
+				j.Comparison = verdict.Comparison{Verdict: verdict.Different, Findings: []verdict.Finding{{Kind: verdict.Unreadable, Message: err.Error()}}}
+			}
+		}
+		pairs = append(pairs, j)
+	}
+	return pairs, nil
+}
+
+// contrastSpeed goes by the kernel's own time where there is one, since compiling depends on what is cached.
+func contrastSpeed(before, after *result.Attempt) (result.ChangeKind, string) {
+	a, b := before.Duration, after.Duration
+	if before.Timing.Kernel > 0 && after.Timing.Kernel > 0 {
+		a, b = before.Timing.Kernel, after.Timing.Kernel
+	}
+	kind, ratio := result.Slower, float64(b)/float64(a)
+	if b < a {
+		kind, ratio = result.Faster, 1/ratio
+	}
+	if (a-b).Abs() < speedGap || ratio < speedRatio || min(a, b) <= 0 {
+		return result.Unchanged, ""
+	}
+	return kind, fmt.Sprintf("%.1f times %s (%v, was %v)", ratio, kind, b.Round(time.Millisecond), a.Round(time.Millisecond))
+}

@@ -1,0 +1,175 @@
+package triage
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/store"
+	"github.com/raydiff/raydiff/runner/tally"
+)
+
+// The effort that goes into one experiment, unless ExplainOptions say otherwise.
+const (
+	steadyAttempts   = 5
+	mostAttempts     = 200
+	experimentBudget = 20 * time.Second
+)
+
+// ExplainOptions adjust Explain.
+type ExplainOptions struct {
+	// Repeat, if set, is the number of attempts that an experiment may take, however long they last.
+	Repeat int
+	// Step, if set, is told each experiment's title as it starts.
+	Step func(title string)
+	runner.Observer
+}
+
+// inquiry is an explanation on its way.
+type inquiry struct {
+	result.Explanation
+	opts  ExplainOptions
+	lab   *runner.Lab
+	store *store.Store
+	run   *result.Run
+	cell  *result.Cell
+	trial runner.Trial
+	api   result.API
+	// rate is how often the cell fails as it is, and failure is how.
+	rate    result.Rate
+	failure *result.Attempt
+}
+
+// Explain does the experiments on a bad cell that people do by hand, and stores what they showed.
+func Explain(ctx context.Context, st *store.Store, run *result.Run, key result.CellKey, opts ExplainOptions) (*result.Explanation, error) {
+	cell := run.Cell(key)
+	switch {
+	case cell == nil:
+		return nil, fmt.Errorf("run %s has no cell %s", result.ShortID(run.ID), key)
+	case cell.Failures == 0:
+		return nil, fmt.Errorf("%s has no failed attempt to explain: it is %s. %s", key, cell.Status, cell.Cause)
+	}
+	lab, err := runner.OpenLab(ctx, st, run, opts.Observer)
+	if err != nil {
+		return nil, err
+	}
+	defer lab.Close()
+	q := &inquiry{
+		Explanation: result.Explanation{CellKey: key, Run: run.ID, Started: time.Now()},
+		opts:        opts, lab: lab, store: st, run: run, cell: cell, api: run.Target(key.Target).API, failure: cell.Shown(),
+		trial: runner.Trial{Workload: run.Suite.Workload(key.Workload), Target: key.Target, Variant: *run.Suite.Variant(key.Variant), Reason: result.ForExplain},
+	}
+	if err := q.experiment(ctx); err != nil {
+		return nil, err
+	}
+	return &q.Explanation, st.AddExplanation(&q.Explanation)
+}
+
+func (q *inquiry) experiment(ctx context.Context) error {
+	now := (&result.Plan{Targets: q.lab.Targets}).Target(q.Target)
+	if now == nil {
+		return fmt.Errorf("%s is not there now, so nothing can be tried on it", q.Target)
+	}
+	if then := q.run.Target(q.Target); then.Version != now.Version {
+		q.say("The driver is now %s; the run had %s.", now.Version, then.Version)
+	}
+	if err := q.repeat(ctx); err != nil || q.rate.Failures == 0 {
+		return err
+	}
+	for _, step := range []func(context.Context) error{q.splitVariant, q.fillMemory, q.dropOptimisation, q.tryOtherDrivers, q.turnOnLogging} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *inquiry) say(format string, args ...any) {
+	q.Summary = append(q.Summary, fmt.Sprintf(format, args...))
+}
+
+// series makes attempts until enough says so or the experiment's effort is
+// spent. Its example is the first bad attempt, if there is one.
+func (q *inquiry) series(ctx context.Context, title string, trial runner.Trial, enough func(result.Rate) bool) (result.Experiment, error) {
+	if q.opts.Step != nil {
+		q.opts.Step(title)
+	}
+	e := result.Experiment{Title: title}
+	for start := time.Now(); ; {
+		trial.Number = e.Attempts + 1
+		a, err := q.lab.Try(ctx, trial)
+		if err != nil {
+			return e, err
+		}
+		if a.HostError || a.Status == result.NotRun {
+			return e, fmt.Errorf("%s: %s", title, a.Cause)
+		}
+		if e.Attempts == 0 || e.Failures == 0 && tally.Bad(&a) {
+			e.Example = a
+		}
+		if e.Attempts++; tally.Bad(&a) {
+			e.Failures++
+		}
+		spent := e.Attempts >= cmp.Or(q.opts.Repeat, mostAttempts) || q.opts.Repeat == 0 && time.Since(start) > experimentBudget
+		if spent || a.Status == result.Skip || enough(result.Rate{Failures: e.Failures, Attempts: e.Attempts}) {
+			q.Experiments = append(q.Experiments, e)
+			return e, nil
+		}
+	}
+}
+
+// seek tries for the failure as often as it takes to be sure of its absence.
+func (q *inquiry) seek(ctx context.Context, title string, trial runner.Trial) (result.Experiment, error) {
+	return q.series(ctx, title, trial, func(r result.Rate) bool { return r.Failures > 0 || r.Attempts >= attemptsToRuleOut(q.rate) })
+}
+
+// attemptsToRuleOut is the number of clean attempts that a failure of that rate gives less than one time in a hundred.
+func attemptsToRuleOut(r result.Rate) int {
+	if r.Failures == r.Attempts {
+		return 1
+	}
+	return int(math.Ceil(math.Log(0.01) / math.Log(1-float64(r.Failures)/float64(r.Attempts))))
+}
+
+// passes words a clean experiment, with how little it shows if it was cut short.
+func (q *inquiry) passes(e result.Experiment) string {
+	switch {
+	case e.Attempts < attemptsToRuleOut(q.rate):
+		return fmt.Sprintf("passes %d attempts, too few to be sure", e.Attempts)
+	case e.Attempts > 1:
+		return fmt.Sprintf("passes %d attempts", e.Attempts)
+	}
+	return "passes"
+}
+
+// untried reports whether an experiment never got as far as the failure could show.
+func (q *inquiry) untried(e result.Experiment) bool {
+	return e.Example.Status == result.Skip || e.Example.Status == result.Error && q.failure.Status != result.Error
+}
+
+func (q *inquiry) repeat(ctx context.Context) error {
+	steadySoFar := q.cell.Failures == q.cell.Attempts
+	e, err := q.series(ctx, "repeated", q.trial, func(r result.Rate) bool {
+		steady := steadySoFar && r.Failures == r.Attempts
+		return q.opts.Repeat == 0 && (steady && r.Attempts >= steadyAttempts || r.Failures >= steadyAttempts && r.Failures < r.Attempts)
+	})
+	if err != nil {
+		return err
+	}
+	switch q.rate = (result.Rate{Failures: e.Failures, Attempts: e.Attempts}); {
+	case e.Failures == 0:
+		q.say("The failure did not come back in %d attempts, which rules out a rate above %s%%; in the run it was: %s.",
+			e.Attempts, result.Percent(q.rate.RuledOut()), q.failure.Cause)
+		return nil
+	case e.Failures == e.Attempts:
+		q.say("It fails every time (%d of %d): %s.", e.Failures, e.Attempts, e.Example.Cause)
+	default:
+		q.say("It is intermittent, and failed %s: %s.", q.rate, e.Example.Cause)
+	}
+	q.failure = &e.Example
+	return nil
+}

@@ -1,0 +1,150 @@
+package triage
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/workload"
+)
+
+// part is the smallest piece of a variant that can be tried alone: an option with its value, or a variable.
+type part struct {
+	options  []string
+	variable string
+}
+
+func (q *inquiry) parts() []part {
+	var parts []part
+	for _, options := range workload.SplitOptions(q.api, q.trial.Variant.Options[q.api]) {
+		parts = append(parts, part{options: options})
+	}
+	for _, name := range slices.Sorted(maps.Keys(q.trial.Variant.Env)) {
+		parts = append(parts, part{variable: name})
+	}
+	return parts
+}
+
+// with returns the trial with only some parts of its variant, and those parts in words.
+func (q *inquiry) with(parts ...part) (runner.Trial, string) {
+	trial := q.trial
+	trial.Variant = result.Variant{Name: q.Variant, Options: map[result.API][]string{q.api: nil}, Env: map[string]string{}}
+	var words []string
+	for _, p := range parts {
+		trial.Variant.Options[q.api], words = append(trial.Variant.Options[q.api], p.options...), append(words, p.options...)
+		if p.variable != "" {
+			trial.Variant.Env[p.variable] = q.trial.Variant.Env[p.variable]
+			words = append(words, p.variable+"="+trial.Variant.Env[p.variable])
+		}
+	}
+	return trial, strings.Join(words, " ")
+}
+
+// failsWith tries some parts of the variant without the others.
+func (q *inquiry) failsWith(ctx context.Context, parts ...part) (bool, error) {
+	trial, words := q.with(parts...)
+	e, err := q.seek(ctx, "with "+words+" alone", trial)
+	return e.Failures > 0 && !q.untried(e), err
+}
+
+// splitVariant names the smallest set of the variant's options and variables that fails.
+func (q *inquiry) splitVariant(ctx context.Context) error {
+	parts := q.parts()
+	if len(parts) == 0 {
+		return nil
+	}
+	bare, _ := q.with()
+	e, err := q.seek(ctx, "without the options of "+q.Variant, bare)
+	if err != nil || q.untried(e) {
+		return err
+	}
+	if e.Failures > 0 {
+		q.say("It also fails without the options of %s, so they are not the cause.", q.Variant)
+		return nil
+	}
+	var guilty, innocent []string
+	for _, p := range parts {
+		fails, err := q.failsWith(ctx, p)
+		if err != nil {
+			return err
+		}
+		if _, words := q.with(p); fails {
+			guilty = append(guilty, words)
+		} else {
+			innocent = append(innocent, words)
+		}
+	}
+	verdict := join(guilty) + " alone makes it fail"
+	if len(guilty) > 1 {
+		verdict = "each of " + verdict
+	}
+	if len(guilty) == 0 {
+		if verdict, err = q.smallestSet(ctx, parts); err != nil {
+			return err
+		}
+	} else if len(innocent) > 0 {
+		verdict += ", while " + join(innocent) + " alone " + plural(len(innocent), "does", "do") + " not"
+	}
+	q.say("Without the options of %s it %s; %s.", q.Variant, q.passes(e), verdict)
+	return nil
+}
+
+// smallestSet drops, one at a time, each part that the failure does not need.
+func (q *inquiry) smallestSet(ctx context.Context, parts []part) (string, error) {
+	if fails, err := q.failsWith(ctx, parts...); err != nil || !fails {
+		return "it takes the whole of " + strings.Join(q.trial.Variant.Options[q.api], " ") + ", which does more than the switches that it implies", err
+	}
+	for i := 0; i < len(parts) && len(parts) > 2; {
+		rest := slices.Delete(slices.Clone(parts), i, i+1)
+		fails, err := q.failsWith(ctx, rest...)
+		if err != nil {
+			return "", err
+		}
+		if fails {
+			parts = rest
+		} else {
+			i++
+		}
+	}
+	_, words := q.with(parts...)
+	return "no single one makes it fail, and the smallest set that does is " + words, nil
+}
+
+// dropOptimisation tells a fault that needs the optimiser, be it the compiler's or undefined behaviour.
+func (q *inquiry) dropOptimisation(ctx context.Context) error {
+	w, own := q.trial.Workload, q.trial.Variant.Options[q.api]
+	compiles := len(w.Command) == 0 || len(w.Build) > 0 || strings.Contains(strings.Join(w.Command, " "), "{options}")
+	noOpt := q.run.Suite.Variant(workload.NoOpt)
+	if !compiles || noOpt == nil || len(noOpt.Options[q.api]) == 0 || q.Variant == workload.NoOpt {
+		return nil
+	}
+	trial, words := q.trial, strings.Join(noOpt.Options[q.api], " ")
+	trial.Variant.Options = map[result.API][]string{q.api: slices.Concat(own, noOpt.Options[q.api])}
+	switch e, err := q.seek(ctx, "without optimisation ("+words+")", trial); {
+	case err != nil || q.untried(e):
+		return err
+	case e.Failures > 0:
+		q.say("Without optimisation (%s) it still fails.", words)
+	default:
+		q.say("Without optimisation (%s) it %s: the optimiser is at fault, or exposes what the code must not rely on.", words, q.passes(e))
+	}
+	return nil
+}
+
+// join lists words as a sentence does: "a, b and c".
+func join(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
+
+func plural(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}

@@ -1,0 +1,55 @@
+// Package triage answers the questions that follow a failure: since when, what
+// changed, and what makes it come and go. It drives the runner.
+package triage
+
+import (
+	"slices"
+
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/store"
+)
+
+// lookBack is the number of runs in which the last good one is sought.
+const lookBack = 5000
+
+// History returns a cell's last limit points up to a run, and the runs between which it went bad.
+func History(st *store.Store, run *result.Run, key result.CellKey, limit int) (*result.History, error) {
+	series := store.SeriesOf(run)
+	points, err := st.Points(series, key, run.ID, limit)
+	h := &result.History{CellKey: key, Points: slices.Clone(points)}
+	slices.Reverse(h.Points)
+	if h.LastGood, h.FirstBad = streak(points); err == nil && h.FirstBad != nil && h.LastGood == nil && len(points) == limit {
+		points, err = st.Points(series, key, run.ID, max(limit, lookBack))
+		h.LastGood, h.FirstBad = streak(points)
+	}
+	if err != nil || h.LastGood == nil {
+		return h, err
+	}
+	good, err := st.Run(h.LastGood.Run)
+	if err != nil {
+		return nil, err
+	}
+	bad, err := st.Run(h.FirstBad.Run)
+	if err != nil {
+		return nil, err
+	}
+	h.Changes = Changes(good, bad, key, key)
+	return h, nil
+}
+
+// streak frames the bad points at the head of a list that starts with the
+// latest. Runs in which the cell could not start say nothing of a later failure.
+func streak(points []result.Point) (lastGood, firstBad *result.Point) {
+	for i, p := range points {
+		switch {
+		case p.Status == result.Error && points[0].Status != result.Error:
+		case p.Failures > 0 || p.Status == result.Error:
+			firstBad = &points[i]
+		case firstBad == nil:
+			return nil, nil
+		case p.Status == result.Pass || p.Status == result.UnexpectedPass:
+			return &points[i], firstBad
+		}
+	}
+	return nil, firstBad
+}
