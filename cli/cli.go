@@ -80,6 +80,15 @@ func newRootCommand(window Window) *cobra.Command {
 		newInitCommand(),
 		newImportCommand(),
 		newReportCommand(),
+		newRunCommand(),
+		newRerunCommand(),
+		newApproveCommand(),
+		newHistoryCommand(),
+		newCompareCommand(),
+		newExplainCommand(),
+		newBisectCommand(),
+		newPruneCommand(),
+		newVersionCommand(window),
 	)
 	return root
 }

@@ -1,5 +1,91 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
 
-func newImportCommand() *cobra.Command { return &cobra.Command{Use: "import", Hidden: true} }
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/render/safefile"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/store"
+	"github.com/raydiff/raydiff/runner/suite"
+	"github.com/raydiff/raydiff/runner/suite/importer"
+)
+
+func newImportCommand() *cobra.Command {
+	var (
+		output, api string
+		asJSON      bool
+	)
+	cmd := &cobra.Command{
+		Use:   "import BUNDLE | FOLDER | FILE.test",
+		Short: "Bring in a bundle as a run, or make a suite from CTest or llvm-test-suite",
+		Long: `Import adds a bundle's run to the store, beside local ones, and runs nothing from it.
+
+Given a CTest build folder, or llvm-test-suite's .test files, it writes a suite with a workload
+for each test. --api says on which targets they run.`,
+		Example: "  raydiff import bug.zip\n  raydiff import build --api hip -o hip.toml",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if importer.Accepts(args[0]) {
+				return importSuite(cmd, args[0], result.API(api), output, asJSON)
+			}
+			return withStore(func(cmd *cobra.Command, st *store.Store, _ []string) error {
+				run, err := importBundle(cmd.Context(), st, args[0])
+				if err != nil {
+					return err
+				}
+				if asJSON {
+					return printJSON(cmd.OutOrStdout(), run)
+				}
+				printRun(cmd.OutOrStdout(), run)
+				fmt.Fprintf(cmd.OutOrStdout(), "next: raydiff rerun %s runs it here\n", result.ShortID(run.ID))
+				return nil
+			})(cmd, args)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&output, "output", "o", suite.DefaultName, "the suite `FILE` to write; it must not exist")
+	flags.StringVar(&api, "api", string(result.CPU), "the `API` on whose targets the tests run; cpu runs each once")
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func importSuite(cmd *cobra.Command, path string, api result.API, output string, asJSON bool) error {
+	if !slices.Contains(result.APIs, api) {
+		return fmt.Errorf("--api is %q, and must be one of %v", api, result.APIs)
+	}
+	if _, err := os.Lstat(output); !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s is already there; name another file with -o", output)
+	}
+	imported, err := importer.Import(cmd.Context(), path, api)
+	if err == nil {
+		err = safefile.WriteBytes(output, []byte(imported.Text))
+	}
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return printJSON(cmd.OutOrStdout(), map[string]any{"suite": output, "workloads": imported.Workloads, "warnings": imported.Warnings})
+	}
+	for _, warning := range imported.Warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", plain.Line(warning))
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "wrote %s with %s\nnext: raydiff run %s\n", output, counted(imported.Workloads, "workload"), shellquote.Join(output))
+	return nil
+}
+
+func importBundle(context.Context, *store.Store, string) (*result.Run, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func findRunOrBundle(_ context.Context, st *store.Store, arg string) (*result.Run, error) {
+	return findRun(st, arg)
+}

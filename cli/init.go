@@ -1,5 +1,35 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"fmt"
 
-func newInitCommand() *cobra.Command { return &cobra.Command{Use: "init", Hidden: true} }
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/raydiff/raydiff/runner/suite"
+)
+
+func newInitCommand() *cobra.Command {
+	var example bool
+	cmd := &cobra.Command{
+		Use:     "init [FOLDER]",
+		Short:   "Write a commented suite to start from",
+		Long:    "Init writes " + suite.DefaultName + " and a kernel into FOLDER, or here. It replaces no file.",
+		Example: "  raydiff init\n  raydiff init --example examples",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			write := suite.WriteStarter
+			if example {
+				write = suite.WriteExamples
+			}
+			path, err := write(cmp.Or(optional(args), "."))
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "wrote %s\nnext: raydiff run %s\n", path, shellquote.Join(path))
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&example, "example", false, "write three kernels that really fail, to try triage on")
+	return cmd
+}

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -180,7 +179,7 @@ func (e *execution) firstMatch(patterns []string) (string, error) {
 			return "", err
 		}
 		for _, stream := range []result.File{e.attempt.Stdout, e.attempt.Stderr} {
-			f, err := e.openStream(stream)
+			f, err := openStream(e.store, stream)
 			if err != nil {
 				return "", err
 			}
@@ -192,15 +191,4 @@ func (e *execution) firstMatch(patterns []string) (string, error) {
 		}
 	}
 	return "", nil
-}
-
-func (l *Lab) openStream(stream result.File) (*os.File, error) {
-	if stream.Hash == "" {
-		return os.Open(os.DevNull)
-	}
-	path, err := l.store.Path(stream.Hash)
-	if err != nil {
-		return nil, err
-	}
-	return os.Open(path)
 }

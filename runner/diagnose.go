@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 
 	"github.com/raydiff/raydiff/runner/agent"
 	"github.com/raydiff/raydiff/runner/fault"
@@ -14,16 +15,16 @@ import (
 // logEnds is how much of the start, and of the end, of a stream is searched for a fault, in bytes.
 const logEnds = 2 << 20
 
-// streams returns the ends of an attempt's standard error and output.
-func (l *Lab) streams(a *result.Attempt) (stderr, stdout []byte, err error) {
-	if stderr, err = l.ends(a.Stderr); err == nil {
-		stdout, err = l.ends(a.Stdout)
+// Streams returns an attempt's standard error and output, or of a long one its start and its end.
+func Streams(files result.Files, a *result.Attempt) (stderr, stdout []byte, err error) {
+	if stderr, err = ends(files, a.Stderr); err == nil {
+		stdout, err = ends(files, a.Stdout)
 	}
 	return stderr, stdout, err
 }
 
-func (l *Lab) ends(stream result.File) ([]byte, error) {
-	f, err := l.openStream(stream)
+func ends(files result.Files, stream result.File) ([]byte, error) {
+	f, err := openStream(files, stream)
 	if err != nil {
 		return nil, err
 	}
@@ -32,13 +33,24 @@ func (l *Lab) ends(stream result.File) ([]byte, error) {
 	return io.ReadAll(io.MultiReader(io.LimitReader(f, logEnds), io.NewSectionReader(f, tail, logEnds)))
 }
 
+func openStream(files result.Files, stream result.File) (*os.File, error) {
+	if stream.Hash == "" {
+		return os.Open(os.DevNull)
+	}
+	path, err := files.Path(stream.Hash)
+	if err != nil {
+		return nil, err
+	}
+	return os.Open(path)
+}
+
 // nameFault puts the words of the driver, or else of the program, into a broken attempt's cause.
 func (e *execution) nameFault() error {
 	a := &e.attempt
 	if !a.Broken.Failed() {
 		return nil
 	}
-	stderr, stdout, err := e.streams(a)
+	stderr, stdout, err := Streams(e.store, a)
 	if err != nil {
 		return err
 	}
@@ -63,7 +75,7 @@ func (e *execution) nameFault() error {
 
 // noteLoss looks for a lost device behind a failure that our own child has already named.
 func (e *execution) noteLoss() error {
-	stderr, _, err := e.streams(&e.attempt)
+	stderr, _, err := Streams(e.store, &e.attempt)
 	f := fault.Find(stderr)
 	// OpenCL has no error for a lost device: a hang comes back as CL_OUT_OF_RESOURCES.
 	a := &e.attempt
@@ -75,7 +87,7 @@ func (e *execution) noteLoss() error {
 // follow from it, and only a kernel that went wrong keeps its compiled code.
 func (l *Lab) diagnose(ctx context.Context, s *station, trial Trial, a *result.Attempt) error {
 	if a.Broken == "" && a.Status != result.Pass {
-		stderr, stdout, err := l.streams(a)
+		stderr, stdout, err := Streams(l.store, a)
 		if err != nil {
 			return err
 		}

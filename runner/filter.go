@@ -3,7 +3,6 @@ package runner
 import (
 	"slices"
 
-	"github.com/raydiff/raydiff/render/glob"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -15,12 +14,15 @@ type Filter struct {
 // Empty reports whether the filter chooses every cell.
 func (f Filter) Empty() bool { return len(f.Workloads)+len(f.Targets)+len(f.Variants) == 0 }
 
-// Cells returns those that the filter chooses.
+// Chooses reports whether the filter chooses a cell.
+func (f Filter) Chooses(key result.CellKey) bool {
+	admits := func(patterns []string, name string) bool {
+		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, name) })
+	}
+	return admits(f.Workloads, key.Workload) && admits(f.Targets, key.Target) && admits(f.Variants, key.Variant)
+}
+
+// Cells returns those of a run that the filter chooses.
 func (f Filter) Cells(run *result.Run) []result.Cell {
-	return slices.DeleteFunc(slices.Clone(run.Cells), func(c result.Cell) bool {
-		onTarget := func(pattern string) bool { return covers(pattern, c.Target) }
-		return len(f.Workloads) > 0 && !slices.ContainsFunc(f.Workloads, func(pattern string) bool { return covers(pattern, c.Workload) }) ||
-			len(f.Targets) > 0 && !slices.ContainsFunc(f.Targets, onTarget) ||
-			len(f.Variants) > 0 && !glob.Any(f.Variants, c.Variant)
-	})
+	return slices.DeleteFunc(slices.Clone(run.Cells), func(c result.Cell) bool { return !f.Chooses(c.CellKey) })
 }

@@ -24,7 +24,7 @@ func (p *planner) expandGoogleTest(ctx context.Context, w *result.Workload) ([]r
 	if err != nil {
 		return nil, err
 	}
-	listing, err := p.openStream(a.Stdout)
+	listing, err := openStream(p.store, a.Stdout)
 	if err != nil {
 		return nil, err
 	}

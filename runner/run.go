@@ -26,7 +26,7 @@ func Run(ctx context.Context, st *store.Store, opts Options) (*result.Run, error
 		return nil, err
 	}
 	s.Workloads = chosen
-	run := newRun(result.Plan{Suite: *s, Repeat: opts.Repeat, UntilFail: opts.UntilFail, Reason: opts.Reason, Origin: opts.Origin})
+	run := newRun(result.Plan{Suite: *s, Repeat: opts.Repeat, UntilFail: opts.UntilFail, Params: opts.Params, Reason: opts.Reason, Origin: opts.Origin})
 	if opts.UntilFail {
 		run.Repeat = cmp.Or(run.Repeat, UntilFailLimit)
 	}
@@ -104,8 +104,16 @@ func Resume(ctx context.Context, st *store.Store, run *result.Run, observer Obse
 // Again returns the options that run some cells of an earlier run once more.
 // A local run's suite is read anew. An imported run's is the bundle's, without
 // its drivers and hosts, and goes to this machine's targets: show the user Commands first.
-func Again(earlier *result.Run, cells []result.Cell) (Options, error) {
-	opts := Options{Repeat: earlier.Repeat, UntilFail: earlier.UntilFail, Origin: earlier.Origin}
+// Of given it keeps all that does not choose cells; the repeats are the earlier run's unless it sets them.
+func Again(earlier *result.Run, cells []result.Cell, given Options) (Options, error) {
+	opts := given
+	opts.Workloads, opts.Targets, opts.Variants, opts.Cells, opts.Origin = nil, nil, nil, nil, earlier.Origin
+	if given.Repeat == 0 && !given.UntilFail {
+		opts.Repeat, opts.UntilFail = earlier.Repeat, earlier.UntilFail
+	}
+	if given.Params == (result.Params{}) {
+		opts.Params = earlier.Params
+	}
 	add := func(list *[]string, name string) {
 		if !slices.Contains(*list, name) {
 			*list = append(*list, name)

@@ -28,6 +28,8 @@ type Plan struct {
 	Sources   []File `json:"sources,omitempty"`
 	Repeat    int    `json:"repeat,omitempty"`
 	UntilFail bool   `json:"until_fail,omitempty"`
+	// Params are those that were asked for, in place of the workloads' own.
+	Params Params `json:"params,omitzero"`
 	// Retries is how often a failure is tried again when Repeat is not set.
 	Retries int `json:"retries,omitempty"`
 	// Reason is ForBisect on the runs of a bisection, which history leaves out.

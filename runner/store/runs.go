@@ -128,6 +128,13 @@ func (s *Store) Points(series Series, key result.CellKey, upTo string, limit int
 		ORDER BY run DESC LIMIT ?7`, series, key.Workload, key.Target, key.Variant, result.NotRun, upTo, limit)
 }
 
+// Keys returns every cell that the runs of a series have had.
+func (s *Store) Keys(series Series) ([]result.CellKey, error) {
+	return collect(s, func(rows *sql.Rows, k *result.CellKey) error { return rows.Scan(&k.Workload, &k.Target, &k.Variant) },
+		`SELECT DISTINCT workload, target, variant FROM cells INDEXED BY cells_by_key
+		WHERE +run IN (SELECT seq FROM runs WHERE series = ?) ORDER BY 1, 2, 3`, series)
+}
+
 // passing lists, for SQL, the statuses of a cell that nothing was found wrong with.
 const passing = `('` + string(result.Pass) + `', '` + string(result.UnexpectedPass) + `', '` + string(result.New) + `')`
 

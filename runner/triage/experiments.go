@@ -117,6 +117,18 @@ func (q *inquiry) tryOtherDrivers(ctx context.Context) error {
 	return nil
 }
 
+const loggingTitle = "with the driver's logging on"
+
+// DriverLog returns the ends of what an explanation's attempt with logging on printed, or "" if it has none.
+func DriverLog(files result.Files, e *result.Explanation) (string, error) {
+	i := slices.IndexFunc(e.Experiments, func(x result.Experiment) bool { return strings.HasPrefix(x.Title, loggingTitle) })
+	if i < 0 {
+		return "", nil
+	}
+	stderr, stdout, err := runner.Streams(files, &e.Experiments[i].Example)
+	return string(stdout) + string(stderr), err
+}
+
 // turnOnLogging keeps a failing attempt with the driver's own log.
 func (q *inquiry) turnOnLogging(ctx context.Context) error {
 	env := target.LoggingEnv(q.api)
@@ -129,7 +141,7 @@ func (q *inquiry) turnOnLogging(ctx context.Context) error {
 	}
 	trial := q.trial
 	trial.Logging = true
-	e, err := q.seek(ctx, "with the driver's logging on ("+strings.Join(settings, " ")+")", trial)
+	e, err := q.seek(ctx, loggingTitle+" ("+strings.Join(settings, " ")+")", trial)
 	switch a := e.Example; {
 	case err != nil:
 		return err

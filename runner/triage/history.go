@@ -3,8 +3,10 @@
 package triage
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 )
@@ -35,6 +37,31 @@ func History(st *store.Store, run *result.Run, key result.CellKey, limit int) (*
 	}
 	h.Changes = Changes(good, bad, key, key)
 	return h, nil
+}
+
+// Histories returns the history of each cell that a filter chooses among all that the run's suite has had.
+func Histories(st *store.Store, run *result.Run, filter runner.Filter, limit int) ([]*result.History, error) {
+	keys, err := st.Keys(store.SeriesOf(run))
+	if err != nil {
+		return nil, err
+	}
+	var histories []*result.History
+	for _, key := range keys {
+		if !filter.Chooses(key) {
+			continue
+		}
+		h, err := History(st, run, key, limit)
+		if err != nil {
+			return nil, err
+		}
+		if len(h.Points) > 0 {
+			histories = append(histories, h)
+		}
+	}
+	if len(histories) == 0 {
+		return nil, fmt.Errorf("no cell of the suite %s matches", run.Suite.Name)
+	}
+	return histories, nil
 }
 
 // streak frames the bad points at the head of a list that starts with the

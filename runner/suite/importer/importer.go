@@ -30,6 +30,12 @@ func (d *draft) warn(test, format string, args ...any) {
 	d.warnings = append(d.warnings, test+": "+fmt.Sprintf(format, args...))
 }
 
+// Accepts reports whether path is of a kind that Import reads: a folder or a .test file.
+func Accepts(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (info.IsDir() || filepath.Ext(path) == ".test")
+}
+
 // Import reads a CTest build folder, or llvm-test-suite's .test files: one, or
 // all under a folder. The workloads run on the targets of api. No test is run,
 // but CTest is asked for its list, and evaluates the build folder's scripts.

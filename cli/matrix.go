@@ -1,0 +1,218 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// longMatrix is the number of rows past which only those with a bad cell are printed.
+const longMatrix = 40
+
+// printRun prints the matrix, a line of cause for each cell that has one, and a summary.
+func printRun(w io.Writer, run *result.Run) {
+	printMatrix(w, run)
+	printCauses(w, run)
+	for _, warning := range run.Warnings {
+		fmt.Fprintln(w, "warning:", plain.Line(warning))
+	}
+	printAdvice(w, run)
+
+	counts := map[result.Status]int{}
+	for _, c := range run.Cells {
+		counts[c.Status]++
+	}
+	fmt.Fprintf(w, "\nrun %s: %s", result.ShortID(run.ID), describeCounts(counts))
+	switch {
+	case run.JudgedFrom != "":
+		fmt.Fprintf(w, ", judged again from run %s\n", result.ShortID(run.JudgedFrom))
+	case run.Imported:
+		fmt.Fprintln(w, ", imported")
+	case run.Finished.IsZero():
+		fmt.Fprintf(w, "; unfinished (raydiff run --resume=%s finishes it)\n", result.ShortID(run.ID))
+	default:
+		fmt.Fprintf(w, " in %v\n", run.Finished.Sub(run.Started).Round(100*time.Millisecond))
+	}
+	switch {
+	case run.Imported:
+	case slices.ContainsFunc(run.Cells, func(c result.Cell) bool { return !c.Status.Good() && c.Failures > 0 }):
+		fmt.Fprintln(w, "next: raydiff explain, raydiff report -o report.html, or raydiff for the window")
+	case counts[result.New] > 0:
+		fmt.Fprintln(w, "next: look at the new outputs (raydiff report -o report.html), then raydiff approve")
+	}
+}
+
+func describeCounts(counts map[result.Status]int) string {
+	var parts []string
+	for _, status := range result.Statuses {
+		if n := counts[status]; n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", status))
+		}
+	}
+	if len(parts) == 0 {
+		return "no cells"
+	}
+	return strings.Join(parts, ", ")
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// printMatrix puts targets across, or down if only that fits.
+func printMatrix(w io.Writer, run *result.Run) {
+	columns, rows := map[string]int{}, map[string]int{}
+	table := [][]string{{""}}
+	for _, c := range run.Cells {
+		if columns[c.Target] == 0 {
+			columns[c.Target], table[0] = len(table[0]), append(table[0], c.Target)
+		}
+	}
+	for _, c := range run.Cells {
+		name := c.Workload
+		if c.Variant != result.DefaultVariant {
+			name += " (" + c.Variant + ")"
+		}
+		if rows[name] == 0 {
+			rows[name], table = len(table), append(table, append([]string{name}, slices.Repeat([]string{"-"}, len(columns))...))
+		}
+		table[rows[name]][columns[c.Target]] = string(c.Status)
+	}
+	if len(rows) > longMatrix {
+		bad := func(status string) bool { return status != "-" && !result.Status(status).Good() }
+		table = append(table[:1], slices.DeleteFunc(table[1:], func(row []string) bool { return !slices.ContainsFunc(row[1:], bad) })...)
+	}
+	if turned := transposed(table); tableWidth(table) > widthOf(w) && tableWidth(turned) < tableWidth(table) {
+		table = turned
+	}
+	if len(table) > 1 && len(table[0]) > 1 {
+		printTable(w, table)
+	}
+}
+
+func transposed(table [][]string) [][]string {
+	turned := make([][]string, len(table[0]))
+	for _, row := range table {
+		for i, text := range row {
+			turned[i] = append(turned[i], text)
+		}
+	}
+	return turned
+}
+
+func columnWidths(table [][]string) []int {
+	widths := make([]int, len(table[0]))
+	for _, row := range table {
+		for i, text := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(plain.Line(text)))
+		}
+	}
+	return widths
+}
+
+func tableWidth(table [][]string) (width int) {
+	for _, column := range columnWidths(table) {
+		width += column + 2
+	}
+	return width
+}
+
+// printTable aligns columns, and colours statuses on a terminal.
+func printTable(w io.Writer, table [][]string) {
+	widths := columnWidths(table)
+	for _, row := range table {
+		var line strings.Builder
+		for i, text := range row {
+			text = plain.Line(text)
+			line.WriteString(coloured(w, text) + strings.Repeat(" ", widths[i]-utf8.RuneCountInString(text)+2))
+		}
+		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
+	}
+}
+
+func coloured(w io.Writer, text string) string {
+	status, code := result.Status(text), "33"
+	switch {
+	case !slices.Contains(result.Statuses, status) || os.Getenv("NO_COLOR") != "" || !isTerminal(w):
+		return text
+	case status == result.Pass:
+		code = "32"
+	case status.Good():
+		code = "2"
+	case status.Failed() || status == result.Error:
+		code = "1;31"
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+// printCauses gives each bad cell its line, and says once what several good ones share.
+func printCauses(w io.Writer, run *result.Run) {
+	var shared []string
+	cells := map[string][]result.CellKey{}
+	share := func(key result.CellKey, note string) {
+		if cells[note] == nil {
+			shared = append(shared, note)
+		}
+		cells[note] = append(cells[note], key)
+	}
+	if !run.Good() {
+		fmt.Fprintln(w)
+	}
+	for _, c := range run.Cells {
+		if !c.Status.Good() {
+			fmt.Fprintf(w, "%s: %s\n", coloured(w, string(c.Status)), strings.TrimSuffix(plain.Line(c.String()+": "+c.Cause), ":"))
+			printOutcomes(w, &c)
+		} else if c.Cause != "" {
+			share(c.CellKey, string(c.Status)+": "+c.Cause)
+		}
+		for _, warning := range c.Warnings {
+			share(c.CellKey, "note: "+warning)
+		}
+		for _, v := range c.Variations {
+			share(c.CellKey, "note: "+v.Message)
+		}
+	}
+	if len(shared) > 0 {
+		fmt.Fprintln(w)
+	}
+	for _, note := range shared {
+		where := cells[note][0].String()
+		if n := len(cells[note]); n > 1 {
+			where += fmt.Sprintf(" and %d more", n-1)
+		}
+		kind, text, _ := strings.Cut(note, ": ")
+		fmt.Fprintln(w, plain.Line(kind+": "+where+": "+text))
+	}
+}
+
+func printOutcomes(w io.Writer, c *result.Cell) {
+	for _, o := range c.Outcomes {
+		if len(c.Outcomes) > 1 {
+			fmt.Fprintf(w, "  %6d %s\n", o.Count, strings.TrimSuffix(plain.Line(string(o.Example.Status)+": "+o.Example.Cause), ":"))
+		}
+		for _, line := range o.Example.KernelLog[:min(len(o.Example.KernelLog), 3)] {
+			fmt.Fprintln(w, "         kernel log:", plain.Line(line))
+		}
+	}
+}
+
+// printAdvice says what to install when the built-in workloads had no driver to run on.
+func printAdvice(w io.Writer, run *result.Run) {
+	if run.Suite.Path != "" || len(run.Absences) == 0 || slices.ContainsFunc(run.Targets, func(t result.Target) bool { return t.API != result.CPU }) {
+		return
+	}
+	fmt.Fprintln(w, "\nOnly raydiff's own reference ran, because no driver was found:")
+	for _, a := range run.Absences {
+		fmt.Fprintln(w, " ", strings.TrimSuffix(plain.Line(fmt.Sprintf("%s: %s; %s", a.API, a.Reason, a.Advice)), ";"))
+	}
+}
