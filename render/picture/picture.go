@@ -10,16 +10,23 @@ import (
 // Image is a decoded picture. Row 0 is the top one.
 type Image struct {
 	Width, Height int
-	// Origin is the place of pixel (0,0) in the file's display window, which
-	// is Display. Only OpenEXR tells the two apart.
+	// Origin is the place of pixel (0,0), in the same coordinates as Display, the
+	// file's display window. Only OpenEXR's can differ from Bounds.
 	Origin  image.Point
 	Display image.Rectangle
 	// Channels are R, G, B and A, or Y for grey, and any others under their
 	// full names: "ViewLayer.Depth.Z". A multi-part file's carry their part's name.
 	Channels []Channel
 	Transfer Transfer
+	// TaggedLinear says that the header of an SRGB image claims linear samples.
+	// Writers set such tags carelessly, so it is a hint and Transfer stays as is usual for the format.
+	TaggedLinear bool
 	// Premultiplied says that colours are already multiplied by alpha, as OpenEXR's are and PNG's are not.
 	Premultiplied bool
+	// SharedExponent says that each channel is only good to 1/128 of the pixel's brightest, as in Radiance files.
+	SharedExponent bool
+	// Lossy says that compression has changed samples by more than their type's precision.
+	Lossy bool
 	// Format names the file's format for people: "PNG, 8-bit RGB".
 	Format string
 	// Notes say what the decoder converted.

@@ -35,7 +35,7 @@ func Encode(w io.Writer, m *picture.Image) error {
 	}
 	var chunk []byte
 	for y := range m.Height {
-		chunk = appendInts(chunk[:0], m.Display.Min.Y+m.Origin.Y+y, rowBytes)
+		chunk = appendInts(chunk[:0], m.Origin.Y+y, rowBytes)
 		for _, c := range channels {
 			size := c.Type.Size()
 			for x := range m.Width {
@@ -62,7 +62,7 @@ func encodeHeader(m *picture.Image, channels []picture.Channel) ([]byte, error) 
 	attribute := func(name, typ string, value []byte) {
 		head = append(appendInts(append(head, name+"\x00"+typ+"\x00"...), len(value)), value...)
 	}
-	data, display := m.Bounds().Add(m.Origin).Add(m.Display.Min), m.Display
+	data, display := m.Bounds().Add(m.Origin), m.Display
 	if display.Empty() {
 		display = data
 	}

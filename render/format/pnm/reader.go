@@ -75,7 +75,7 @@ func (h *header) image(data []byte) *picture.Image {
 	m := picture.Interleaved(h.width, h.height, h.sampleType(), data, picture.ColourNames(h.channels())...)
 	m.Format = h.describe()
 	if len(h.comments) > 0 {
-		decode.AddText(&m.Metadata, "comment", strings.Join(h.comments, "\n"))
+		m.Metadata = map[string]string{"comment": strings.Join(h.comments, "\n")}
 	}
 	for i := range m.Channels {
 		c := &m.Channels[i]

@@ -79,14 +79,3 @@ func Read(r *io.SectionReader, at, size int64) ([]byte, error) {
 func Head(r *io.SectionReader, size int64) ([]byte, error) {
 	return Read(r, 0, min(size, r.Size()))
 }
-
-// AddText records a piece of header text. Repeats of a key are kept as further lines.
-func AddText(metadata *map[string]string, key, text string) {
-	if *metadata == nil {
-		*metadata = map[string]string{}
-	}
-	if old, ok := (*metadata)[key]; ok {
-		text = old + "\n" + text
-	}
-	(*metadata)[key] = text
-}
