@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/raydiff/raydiff/render/format/exr"
 	"github.com/raydiff/raydiff/render/format/internal/decode"
 	"github.com/raydiff/raydiff/render/format/png"
 	"github.com/raydiff/raydiff/render/format/pnm"
@@ -27,6 +28,8 @@ func decoderFor(head []byte) decoder {
 	switch {
 	case png.Match(head):
 		return png.Decode
+	case exr.Match(head):
+		return exr.Decode
 	case pnm.Match(head):
 		return pnm.Decode
 	}

@@ -1,0 +1,151 @@
+// Package exr reads and writes OpenEXR: flat images of any layout, in every
+// compression method up to DWAB. Deep images are refused.
+package exr
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"slices"
+
+	"github.com/raydiff/raydiff/render/format/internal/decode"
+	"github.com/raydiff/raydiff/render/picture"
+)
+
+// Match reports whether head starts an OpenEXR file.
+func Match(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
+
+// Decode reads the full-size level of every part into one image.
+func Decode(r *io.SectionReader) (*picture.Image, error) {
+	h, err := readHeader(r)
+	if err != nil {
+		return nil, err
+	}
+	if err := h.readSamples(r); err != nil {
+		return nil, err
+	}
+	return h.image()
+}
+
+func (h *header) readSamples(r *io.SectionReader) error {
+	var frame image.Rectangle
+	pixelBytes, leastSize := 0, 0
+	for _, p := range h.parts {
+		frame, pixelBytes = frame.Union(p.window), pixelBytes+p.pixelBytes()
+		leastSize += p.bytesIn(p.window) / p.codec.maxRatio
+	}
+	if err := decode.CheckSize(frame.Dx(), frame.Dy(), pixelBytes); err != nil {
+		return err
+	}
+	for _, p := range h.parts {
+		if err := h.readOffsets(r, p); err != nil {
+			return h.inPart(p, err)
+		}
+	}
+	if int64(leastSize) > r.Size() {
+		return decode.CannotHold(frame.Dx(), frame.Dy(), r.Size())
+	}
+	for _, p := range h.parts {
+		p.frame, p.data = frame, decode.Alloc(frame.Dx()*frame.Dy()*p.pixelBytes())
+		err := decode.Parallel(len(p.offsets), decode.WorkersFor(len(p.data)), func(s *scratch, i int) error {
+			if err := h.readChunk(r, p, i, s); err != nil {
+				return fmt.Errorf("%s, at byte %d: %w", p.describe(i), p.offsets[i], err)
+			}
+			return nil
+		})
+		if err != nil {
+			return h.inPart(p, err)
+		}
+	}
+	return nil
+}
+
+// readOffsets reads the next table of chunks.
+func (h *header) readOffsets(r *io.SectionReader, p *part) error {
+	size := 8 * int64(p.chunkCount())
+	if size > r.Size()-h.size {
+		return fmt.Errorf("header promises %dx%d, but the file ends at byte %d, in the table of chunks", p.window.Dx(), p.window.Dy(), r.Size())
+	}
+	table, err := decode.Read(r, h.size, size)
+	if err != nil {
+		return err
+	}
+	h.size += size
+	p.offsets = make([]int64, size/8)
+	for i := range p.offsets {
+		switch offset := le.Uint64(table[8*i:]); {
+		case offset < uint64(h.size):
+			return fmt.Errorf("no data for %s: the file was not finished", p.describe(i))
+		case offset >= uint64(r.Size()):
+			return fmt.Errorf("header promises %dx%d, but the file ends at byte %d, before %s", p.window.Dx(), p.window.Dy(), r.Size(), p.describe(i))
+		default:
+			p.offsets[i] = int64(offset)
+		}
+	}
+	return nil
+}
+
+// locate reads a chunk's own header. It returns where the chunk says it belongs, and the extent of its data.
+func (h *header) locate(r *io.SectionReader, p *part, index int) (place []int, at int64, size int, err error) {
+	count := 2
+	if p.tiled {
+		count = 5
+	}
+	if h.multiPart {
+		count++
+	}
+	fields := make([]byte, 4*count)
+	if err := decode.ReadAt(r, fields, p.offsets[index]); err != nil {
+		return nil, 0, 0, err
+	}
+	if !h.multiPart {
+		place = []int{p.index}
+	}
+	for i := range count - 1 {
+		place = append(place, int32At(fields, i))
+	}
+	at, size = p.offsets[index]+int64(len(fields)), int(le.Uint32(fields[4*(count-1):]))
+	if int64(size) > r.Size()-at {
+		return nil, 0, 0, fmt.Errorf("file ends at byte %d, inside a chunk of %d bytes", r.Size(), size)
+	}
+	return place, at, size, nil
+}
+
+// readChunk decodes one chunk into p.data. Of a smaller level's, it only checks that it is there.
+func (h *header) readChunk(r *io.SectionReader, p *part, index int, s *scratch) error {
+	place, at, size, err := h.locate(r, p, index)
+	if across, down := p.grid(0, 0); err != nil || index >= across*down {
+		return err
+	}
+	cell, rect := p.place(index)
+	want := []int{p.index, rect.Min.Y}
+	if p.tiled {
+		want = []int{p.index, cell.X, cell.Y, 0, 0}
+	}
+	rawSize := p.bytesIn(rect)
+	switch {
+	case !slices.Equal(place, want):
+		return errors.New("the chunk there says that it belongs elsewhere")
+	case size > rawSize || size < rawSize/p.codec.maxRatio:
+		return fmt.Errorf("%d bytes of %s data cannot be %d bytes of samples", size, p.codec.name, rawSize)
+	}
+	b := block{part: p, rect: rect, scratch: s}
+	inPlace := rect.Dx() == p.frame.Dx() && !p.isSubsampled()
+	if inPlace {
+		b.raw = p.data[(rect.Min.Y-p.frame.Min.Y)*rect.Dx()*p.pixelBytes():][:rawSize]
+	} else {
+		b.raw = decode.Resize(&s.spare, rawSize)
+	}
+	// A chunk that would not shrink is stored as it is.
+	if size == rawSize {
+		err = decode.ReadAt(r, b.raw, at)
+	} else if err = decode.ReadAt(r, decode.Resize(&s.packed, size), at); err == nil {
+		err = p.codec.decode(&b, s.packed)
+	}
+	if err == nil && !inPlace {
+		b.scatter()
+	}
+	return err
+}
