@@ -69,7 +69,7 @@ func (c *chunk) realign(a, b *row, changed bool) bool {
 	}
 	if !al.planned {
 		al.fruitless++
-		al.textQuiet, al.valueQuiet = c.rows+nearRows/2, c.rows+nearRows/2<<min(al.fruitless/4, 8)
+		al.textQuiet, al.valueQuiet = c.rows+nearRows/2, c.rows+nearRows/2<<min(al.fruitless/2, 10)
 	}
 	return true
 }

@@ -19,6 +19,8 @@ const (
 	fieldsExplained = 8
 	// fewestForPattern is the number of values below which the places of failures say nothing.
 	fewestForPattern = 16
+	// chanceMatch is the number of failing floats among which one may have a fill pattern's bits by chance.
+	chanceMatch = 100_000
 )
 
 var sideNames = [2]string{"reference", "result"}
@@ -84,7 +86,7 @@ func (e explainer) causes() []verdict.Finding {
 	c := e.clues
 	poisonedNaN := false
 	for _, side := range [...]int{1, 0} {
-		if x := c.poisoned[side]; x.count > 0 {
+		if x := c.poisoned[side]; x.count > 0 && (x.first.integer || x.count*chanceMatch > e.failing) {
 			pattern, _ := x.first.fillPattern(side)
 			poisonedNaN = poisonedNaN || x.first.nonFinite && x.count == c.nonFinite.count
 			found = append(found, e.finding(verdict.Poison, x.first, "%s in the %s is %s, in %s", e.name, sideNames[side], pattern, e.share(x.count)))

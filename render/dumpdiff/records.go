@@ -2,10 +2,12 @@ package dumpdiff
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/raydiff/raydiff/render/format/text"
+	"github.com/raydiff/raydiff/render/verdict"
 )
 
 const (
@@ -175,4 +177,33 @@ func blankAt(data []byte, at int) bool {
 		at++
 	}
 	return at == len(data) || text.IsLineEnd(data[at])
+}
+
+// Explain is Sentence for a number that another comparer has found to differ.
+// It starts at an offset of a result in free text.
+func Explain(result []byte, offset int, got, ref []byte) string {
+	s := &side{data: result, split: text.Row}
+	start := bytes.LastIndexAny(result[:offset], "\r\n") + 1
+	line := int64(bytes.Count(result[:start], newline))
+	v := verdict.Value{Field: "the number", Place: lineName(line + 1), Line: line + 1, Column: offset - start + 1, Got: clip(got), Ref: clip(ref)}
+	var r row
+	for s.read(&r, cursor{start, start, line}); !r.ended() && r.next.offset <= offset; {
+		s.read(&r, r.next)
+	}
+	layout := newFreeLayout(s)
+	var d delta
+	i := slices.IndexFunc(r.tokens, func(t text.Token) bool { return t.Start <= offset && offset < t.End })
+	switch {
+	case i < 0:
+	case !r.tokens[i].IsNumber():
+		v.Field = "the number in " + clip(r.text(&r.tokens[i]))
+	default:
+		t := &r.tokens[i]
+		v.Field, v.Place = layout.names(&r)[i], cmp.Or(layout.place(&r, i), v.Place)
+		d = delta{got: t.Value, gotDigits: t.Digits, gotBits: integer{t.Negative, t.Mantissa}.bits(), integer: t.Kind == text.Integer}
+	}
+	if pattern, ok := d.fillPattern(1); ok {
+		return Sentence(v) + "; " + pattern.String()
+	}
+	return Sentence(v)
 }

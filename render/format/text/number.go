@@ -27,7 +27,7 @@ func Number(t *Token, data []byte, start int) bool {
 	whole, fraction := at-first, 0
 	point := is(data, at, '.')
 	if point {
-		mantissa, fraction = appendDigits(mantissa, data, at+1)
+		mantissa, fraction = AppendDigits(mantissa, data, at+1)
 		at += 1 + fraction
 	}
 	if whole+fraction == 0 {
@@ -90,8 +90,9 @@ func bit(b bool) int {
 
 var tens = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
 
-// appendDigits extends mantissa by the digits at data[start], eight at a time, and counts them.
-func appendDigits(mantissa uint64, data []byte, start int) (uint64, int) {
+// AppendDigits extends mantissa by the digits at data[start], eight at a time, and counts them.
+// Past 19 digits the mantissa overflows.
+func AppendDigits(mantissa uint64, data []byte, start int) (uint64, int) {
 	const each = 0x0101010101010101
 	at := start
 	for ; at+8 <= len(data); at += 8 {
