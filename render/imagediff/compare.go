@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/raydiff/raydiff/render/picture"
 	"github.com/raydiff/raydiff/render/verdict"
@@ -18,32 +20,262 @@ func Compare(ctx context.Context, ref, got *picture.Image, rule verdict.Rule) (v
 	return p.Compare(ctx)
 }
 
+// mostFindings is how many findings a comparison keeps.
+const mostFindings = 12
+
+// trial is a comparison in the making.
+type trial struct {
+	*Pair
+	verdict.Comparison
+	Notes []string
+
+	ignored *bitmap // the rule's, and the ties
+	differs *bitmap
+	total   tally
+	samples int
+	// sampled says that some layer has shown the reference to be a Monte Carlo render.
+	sampled bool
+	noise   bool // some difference was put down to it
+	bounded bool // some layer was judged by the reference's bounds
+	// tolerated are the layers that the rule's tolerance judges.
+	tolerated []*Layer
+}
+
 // Compare judges the pair.
 func (p *Pair) Compare(ctx context.Context) (verdict.Comparison, error) {
-	c := verdict.Comparison{Verdict: verdict.Identical, Medium: verdict.Image, Notes: p.Notes,
-		Rule: "automatic: no bias over the frame", Findings: append([]verdict.Finding{}, p.mismatch...)}
-	c.Metrics = verdict.Metrics{Width: p.Width, Height: p.Height, Total: int64(p.Width * p.Height)}
-	var sum, squares, level float64
-	for y := range p.Height {
-		for x := range p.Width {
-			differs := false
-			for _, l := range p.Layers {
-				for _, ch := range l.Channels {
-					d := ch.Got.At(x, y) - ch.Ref.At(x, y)
-					sum, squares, level, differs = sum+d, squares+d*d, level+math.Abs(ch.Ref.At(x, y)), differs || d != 0
-				}
-			}
-			if differs {
-				c.Metrics.Differing++
-				c.Verdict = verdict.Noise
-			}
+	t := p.newTrial()
+	for i := range p.Layers {
+		if err := t.try(ctx, &p.Layers[i]); err != nil {
+			return verdict.Comparison{}, err
 		}
 	}
-	if math.IsNaN(sum) || math.Abs(sum) > max(5*math.Sqrt(squares), 0.002*level) {
-		c.Findings = append(c.Findings, verdict.Finding{Kind: verdict.Bias, Message: fmt.Sprintf("the frame is off by %.2g%%", 100*sum/level)})
+	for _, step := range []func(context.Context) error{t.tolerate, t.mostly, t.perceive} {
+		if err := step(ctx); err != nil {
+			return verdict.Comparison{}, err
+		}
 	}
-	if len(c.Findings) > 0 {
-		c.Verdict = verdict.Different
+	return t.conclude(), nil
+}
+
+func (p *Pair) newTrial() *trial {
+	t := &trial{Pair: p, Notes: slices.Clone(p.Notes), ignored: p.ignored, differs: newBitmap(p.Width, p.Height)}
+	t.Findings = append([]verdict.Finding{}, p.mismatch...)
+	if p.sizesDiffer() {
+		t.Notes = append(t.Notes, fmt.Sprintf("the figures are those of the %dx%d pixels at the top left", p.Width, p.Height))
+	} else if p.rule.Ties > 0 && !slices.ContainsFunc(p.Layers, func(l Layer) bool { return p.boundsOf(&l) != nil }) {
+		t.allowTies()
 	}
-	return c, ctx.Err()
+	return t
+}
+
+func (p *Pair) sizesDiffer() bool { return len(p.mismatch) > 0 && p.mismatch[0].Kind == verdict.Size }
+
+// counted is the number of pixels that the rule does not ignore.
+func (p *Pair) counted() int { return area(p.Bounds()) - p.ignored.count() }
+
+// explicit reports whether the rule's own limits replace the automatic verdict.
+func (p *Pair) explicit() bool { return p.rule.Explicit() || p.rule.AllowShare > 0 }
+
+// allowTies leaves the ties out of every layer, unless there are too many.
+func (t *trial) allowTies() {
+	ties := t.findTies()
+	n := ties.count()
+	switch {
+	case n == 0:
+	case float64(n) > t.rule.Ties*float64(t.counted()):
+		t.Notes = append(t.Notes, fmt.Sprintf("%s could be ties, which is more than the rule allows", counted(n, "pixel")))
+	default:
+		t.Notes = append(t.Notes, fmt.Sprintf("%s where surfaces meet went to the other one, and only count as differing", counted(n, "pixel")))
+		t.Metrics.Differing = int64(n)
+		t.ignored = ties.union(t.ignored)
+	}
+}
+
+// try measures one layer, and judges it unless the rule's tolerance is to.
+func (t *trial) try(ctx context.Context, l *Layer) error {
+	bounds := t.boundsOf(l)
+	byFlip := t.rule.MaxFlip != nil && l == &t.Layers[0] && l.Nature == Colour
+	automatic := !t.sizesDiffer() && bounds == nil && !t.explicit() && !byFlip
+	s := &scan{pair: t.Pair, layer: l, ignored: t.ignored, differs: t.differs}
+	if automatic && l.Nature != ID {
+		s.evidence = t.newEvidence(l, false)
+	}
+	measured, err := s.run(ctx)
+	if err != nil {
+		return err
+	}
+	t.total.add(&measured)
+	t.samples += len(l.Channels) * t.counted()
+
+	var findings []verdict.Finding
+	switch {
+	case t.sizesDiffer():
+		return nil
+	case bounds != nil:
+		t.bounded = true
+		findings, err = t.outOfBounds(ctx, t.differs, l, bounds)
+		t.Findings = append(t.Findings, findings...)
+		return err
+	case t.explicit():
+		t.tolerated = append(t.tolerated, l)
+	case automatic && l.Nature == ID:
+		findings, err = t.wrongIDs(ctx, t.differs, l)
+	case automatic:
+		findings, err = t.judge(ctx, s)
+		findings = slices.Concat(measured.hitFindings(), findings)
+	}
+	t.Findings = slices.Concat(t.Findings, measured.nonFiniteFindings(), findings)
+	return err
+}
+
+func (t *trial) judge(ctx context.Context, s *scan) ([]verdict.Finding, error) {
+	if s.evidence.changed.count() == 0 {
+		return nil, nil
+	}
+	// Coverage and normals are averaged over the colours' samples; depth is taken from one.
+	j := judge{evidence: s.evidence, pair: t.Pair, layer: s.layer, sampled: t.sampled && s.layer.Nature != Depth}
+	err := j.decide(ctx, s)
+	t.sampled = t.sampled || j.sampled
+	t.noise = t.noise || j.sampled
+	return j.findings, err
+}
+
+func (t *trial) tolerate(ctx context.Context) error {
+	if len(t.tolerated) == 0 {
+		return nil
+	}
+	findings, err := t.overTolerance(ctx, t.differs, t.tolerated, t.rule.Tolerance, t.rule.AllowShare)
+	if len(findings) > 0 {
+		if cause, ok := t.causeOf(t.tolerated[0]); ok {
+			findings = append(findings, cause)
+		}
+	}
+	t.Findings = append(t.Findings, findings...)
+	return err
+}
+
+func (t *trial) mostly(ctx context.Context) error {
+	if t.rule.Mostly == nil || t.sizesDiffer() {
+		return nil
+	}
+	layers := make([]*Layer, len(t.Layers))
+	for i := range layers {
+		layers[i] = &t.Layers[i]
+	}
+	findings, err := t.overTolerance(ctx, t.differs, layers, verdict.Tolerance{Abs: &t.rule.Mostly.Abs}, t.rule.Mostly.Share)
+	t.Findings = append(t.Findings, findings...)
+	return err
+}
+
+func (t *tally) nonFiniteFindings() []verdict.Finding {
+	var findings []verdict.Finding
+	for _, sort := range []struct {
+		events
+		noun, how string
+	}{
+		{t.newNaN, "NaN sample", ""},
+		{t.newInf, "infinite sample", ""},
+		{t.lostNonFinite, "finite sample", " where the reference has NaN or infinity"},
+	} {
+		if sort.count == 0 {
+			continue
+		}
+		findings = append(findings, sort.finding(verdict.NonFinite,
+			fmt.Sprintf("%s%s, first at %s", counted(sort.count, sort.noun), sort.how, sort.first)))
+		if pattern, filled := sort.first.channel.fillAt(sort.first.at); filled {
+			findings = append(findings, sort.finding(verdict.Poison, fmt.Sprintf("%s holds the fill pattern %s", sort.first, pattern)))
+		}
+	}
+	return findings
+}
+
+func (e *events) finding(kind verdict.Kind, message string) verdict.Finding {
+	region := verdict.RectOf(e.bounds)
+	return verdict.Finding{Kind: kind, Message: message, Region: &region, Channel: e.first.channel.Name}
+}
+
+// urgency puts causes before their symptoms. Within a class, the tests have ranked their own.
+func urgency(f verdict.Finding) int {
+	switch f.Kind {
+	case verdict.Size, verdict.Missing, verdict.Extra:
+		return 0
+	case verdict.NonFinite:
+		return 1
+	case verdict.Flipped, verdict.Shifted, verdict.ChannelOrder, verdict.Gamma, verdict.Poison, verdict.Unwritten:
+		return 2
+	default:
+		return 3
+	}
+}
+
+func (t *trial) conclude() verdict.Comparison {
+	t.Medium, t.Rule = verdict.Image, t.ruleText()
+	t.fillMetrics()
+	slices.SortStableFunc(t.Findings, func(a, b verdict.Finding) int { return urgency(a) - urgency(b) })
+	if more := len(t.Findings) - mostFindings; more > 0 {
+		t.Findings = t.Findings[:mostFindings]
+		t.Notes = append(t.Notes, counted(more, "lesser finding")+" not shown")
+	}
+	if t.total.sharedNaN+t.total.sharedInf > 0 {
+		t.Notes = append(t.Notes, fmt.Sprintf("both images hold %d NaN and %d infinite samples, in the same places", t.total.sharedNaN, t.total.sharedInf))
+	}
+	switch {
+	case len(t.Findings) > 0:
+		t.Verdict = verdict.Different
+		if t.Ref.Lossy || t.Got.Lossy {
+			t.Notes = append(t.Notes, "lossy compression may be the cause, or part of it")
+		}
+	case t.Metrics.Differing == 0:
+		t.Verdict = verdict.Identical
+	case t.noise:
+		t.Verdict = verdict.Noise
+	default:
+		t.Verdict = verdict.Rounding
+	}
+	t.Comparison.Notes = t.Notes
+	return t.Comparison
+}
+
+func (t *trial) fillMetrics() {
+	m, total := &t.Metrics, &t.total
+	m.Width, m.Height, m.Total = t.Width, t.Height, int64(t.counted())
+	m.Differing += int64(t.differs.count())
+	if at := total.largestAt; at.channel != nil {
+		m.MaxAbs, m.MaxAt = verdict.Number(at.channel.Distance(Abs, at.at.X, at.at.Y)), at.String()
+	}
+	notFinite := total.newNaN.count + total.newInf.count + total.lostNonFinite.count + total.sharedNaN + total.sharedInf
+	n := float64(max(t.samples-notFinite, 1))
+	rmse := math.Sqrt(total.squares / n)
+	m.MAE, m.RMSE = verdict.Number(total.abs/n), verdict.Number(rmse)
+	m.RelMSE, m.Bias = numberOf(total.relative/n), numberOf(total.sum/n)
+	m.PSNR = numberOf(20 * math.Log10(max(total.peak, 1)/rmse))
+}
+
+func numberOf(v float64) *verdict.Number { return (*verdict.Number)(&v) }
+
+func (t *trial) ruleText() string {
+	var parts []string
+	if t.bounded {
+		parts = append(parts, "low <= got <= high, where the reference gives bounds")
+	}
+	if t.rule.MaxFlip != nil {
+		parts = append(parts, fmt.Sprintf("mean FLIP <= %g", *t.rule.MaxFlip))
+	}
+	switch {
+	case t.explicit():
+		parts = append(parts, toleranceText(t.rule.Tolerance, t.rule.AllowShare))
+	case t.bounded && !slices.ContainsFunc(t.Layers, func(l Layer) bool { return t.boundsOf(&l) == nil }):
+	case t.rule.MaxFlip != nil && len(t.Layers) == 1:
+	case t.rule.Noisy:
+		parts = append(parts, fmt.Sprintf("automatic, with any grain: no significant bias of %g%% or more, and no structure", 100*minBias))
+	default:
+		parts = append(parts, fmt.Sprintf("automatic: no significant bias of %g%% or more, no structure, nothing beyond the reference's own grain", 100*minBias))
+	}
+	if m := t.rule.Mostly; m != nil {
+		parts = append(parts, toleranceText(verdict.Tolerance{Abs: &m.Abs}, m.Share))
+	}
+	if t.rule.Ties > 0 && !t.bounded {
+		parts = append(parts, fmt.Sprintf("ties in up to %.4g%% of pixels", 100*t.rule.Ties))
+	}
+	return strings.Join(parts, "; ")
 }

@@ -3,38 +3,9 @@ package imagediff
 import (
 	"errors"
 	"fmt"
-	"math/bits"
 
 	"github.com/raydiff/raydiff/render/picture"
 )
-
-// bitmap is a set of pixels. Each row starts a new word, so that goroutines
-// may fill different rows at once.
-type bitmap struct {
-	words  []uint64
-	stride int // words in a row
-}
-
-func newBitmap(width, height int) *bitmap {
-	stride := (width + 63) / 64
-	return &bitmap{make([]uint64, stride*height), stride}
-}
-
-func (b *bitmap) set(x, y int) { b.words[y*b.stride+x>>6] |= 1 << (x & 63) }
-
-// has is false throughout a nil bitmap.
-func (b *bitmap) has(x, y int) bool { return b != nil && b.words[y*b.stride+x>>6]>>(x&63)&1 != 0 }
-
-func (b *bitmap) count() int {
-	if b == nil {
-		return 0
-	}
-	n := 0
-	for _, w := range b.words {
-		n += bits.OnesCount64(w)
-	}
-	return n
-}
 
 // Ignored reports whether the rule's rectangles or mask leave a pixel out.
 func (p *Pair) Ignored(x, y int) bool { return p.ignored.has(x, y) }

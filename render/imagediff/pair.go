@@ -81,7 +81,7 @@ func (p *Pair) noteDecoding(ref, got *picture.Image) {
 
 // matchChannels pairs the chosen channels by name, and reports the rest.
 func (p *Pair) matchChannels() []Channel {
-	ref, got := p.completed(p.Ref, p.Got, "reference"), p.completed(p.Got, p.Ref, "result")
+	ref, got := p.completed(p.Ref, p.Got, refSide), p.completed(p.Got, p.Ref, gotSide)
 	inGot := map[string]*picture.Channel{}
 	for i := range got {
 		inGot[got[i].Name] = &got[i]
@@ -124,8 +124,8 @@ func (p *Pair) chosen(name string) bool {
 
 // completed returns m's channels, with those that m implies and other spells
 // out: grey as R, G and B, and an opaque alpha.
-func (p *Pair) completed(m, other *picture.Image, role string) []picture.Channel {
-	channels := slices.Clone(m.Channels)
+func (p *Pair) completed(m, other *picture.Image, role side) []picture.Channel {
+	channels := slices.DeleteFunc(slices.Clone(m.Channels), func(c picture.Channel) bool { return p.isBound(m, c.Name) })
 	if grey := m.Channel("Y"); grey != nil && m.Channel("R") == nil && other.Channel("Y") == nil && other.Channel("R") != nil {
 		channels = slices.DeleteFunc(channels, func(c picture.Channel) bool { return c.Name == "Y" })
 		for _, name := range []string{"R", "G", "B"} {
@@ -150,19 +150,35 @@ func (p *Pair) reconcile() {
 		if l.Nature != Colour {
 			continue
 		}
-		if p.Ref.Transfer != p.Got.Transfer {
+		switch {
+		case transferOf(p.Ref, p.Got) != transferOf(p.Got, p.Ref):
 			l.Transfer = picture.SRGB
+		case p.Ref.Transfer != p.Got.Transfer:
+			l.Transfer = picture.Linear
+			p.note("the integer image says that it is linear, and was read so")
 		}
 		for j := range l.Channels {
 			c := &l.Channels[j]
-			p.adapt(&c.Ref, c.Got, p.Ref.Transfer != l.Transfer, "reference")
-			p.adapt(&c.Got, c.Ref, p.Got.Transfer != l.Transfer, "result")
+			p.adapt(&c.Ref, c.Got, l, p.Ref, p.Got, refSide)
+			p.adapt(&c.Got, c.Ref, l, p.Got, p.Ref, gotSide)
 		}
 	}
 }
 
-func (p *Pair) adapt(plane *Plane, other Plane, encode bool, role string) {
-	plane.encode = encode
+// transferOf trusts a file's own word that it is linear only against a linear image.
+func transferOf(m, other *picture.Image) picture.Transfer {
+	if m.TaggedLinear && other.Transfer == picture.Linear {
+		return picture.Linear
+	}
+	return m.Transfer
+}
+
+func (p *Pair) adapt(plane *Plane, other Plane, l *Layer, m, otherImage *picture.Image, role side) {
+	plane.encode = transferOf(m, otherImage) != l.Transfer
+	if alpha := m.Channel("A"); alpha != nil && otherImage.Channel("A") != nil && otherImage.Premultiplied && !m.Premultiplied {
+		plane.alpha, plane.encoded = alpha, transferOf(m, otherImage) == picture.SRGB
+		p.note("the %s's colours were multiplied by its alpha, as the other image's are", role)
+	}
 	plane.clip = plane.Stored.Type.IsFloat() && !other.Stored.Type.IsFloat()
 	if plane.clip {
 		p.note("the %s's colours were clipped to [0,1], the range of the other image", role)

@@ -14,44 +14,46 @@ type Plane struct {
 	// clip limits finite values to [0,1], all that the other image can hold.
 	// encode then takes linear light to sRGB.
 	clip, encode bool
+	// alpha, unless it is nil, multiplies the light, as it does in the other image.
+	// encoded says that the stored values are sRGB.
+	alpha   *picture.Channel
+	encoded bool
 }
 
+func (p Plane) converted() bool { return p.clip || p.encode || p.alpha != nil }
+
 // At returns one value.
-func (p Plane) At(x, y int) float64 { return p.convert(p.Stored.At(x, y)) }
+func (p Plane) At(x, y int) float64 {
+	if !p.converted() {
+		return p.Stored.At(x, y)
+	}
+	return p.convert(p.Stored.At(x, y), x, y)
+}
 
 // Row fills dst with the values from (x, y) rightwards.
 func (p Plane) Row(dst []float32, x, y int) {
 	p.Stored.Row(dst, x, y)
-	if p.clip || p.encode {
+	if p.converted() {
 		for i, v := range dst {
-			dst[i] = float32(p.convert(float64(v)))
+			dst[i] = float32(p.convert(float64(v), x+i, y))
 		}
 	}
 }
 
 // convert leaves NaN and the infinities alone, so that they are still found.
-func (p Plane) convert(v float64) float64 {
+func (p Plane) convert(v float64, x, y int) float64 {
+	if p.alpha != nil {
+		if a := p.alpha.At(x, y); a != 1 && p.encoded {
+			v = picture.LinearToSRGB(a * picture.SRGBToLinear(v))
+		} else {
+			v *= a
+		}
+	}
 	if p.clip && !math.IsInf(v, 0) {
 		v = min(max(v, 0), 1)
 	}
 	if p.encode {
-		v = EncodeSRGB(v)
+		v = picture.LinearToSRGB(v)
 	}
 	return v
-}
-
-// EncodeSRGB takes linear light to its sRGB value (IEC 61966-2-1).
-func EncodeSRGB(v float64) float64 {
-	if v <= 0.0031308 {
-		return 12.92 * v
-	}
-	return 1.055*math.Pow(v, 1/2.4) - 0.055
-}
-
-// DecodeSRGB takes an sRGB value to linear light.
-func DecodeSRGB(v float64) float64 {
-	if v <= 0.04045 {
-		return v / 12.92
-	}
-	return math.Pow((v+0.055)/1.055, 2.4)
 }

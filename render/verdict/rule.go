@@ -37,6 +37,8 @@ type Rule struct {
 	Noisy bool `json:"noisy,omitempty"`
 	// AllowShare is the share of pixels, from 0 to 1, that may exceed Tolerance.
 	AllowShare float64 `json:"allow_share,omitempty"`
+	// Mostly applies as well as the rest of the rule. It suits two images with the same random numbers.
+	Mostly *Mostly `json:"mostly,omitempty"`
 	// Ties is the share of pixels, from 0 to 1, that may go to either of two
 	// surfaces that meet there. Such pixels are left out of every layer.
 	Ties float64 `json:"ties,omitempty"`
@@ -63,6 +65,12 @@ type Rule struct {
 	Float32 bool `json:"float32,omitempty"`
 }
 
+// Mostly says that at most Share of the pixels, from 0 to 1, may differ by more than Abs.
+type Mostly struct {
+	Abs   float64 `json:"abs"`
+	Share float64 `json:"share"`
+}
+
 // MaxPPD bounds Rule.PPD, and with it the width of FLIP's filters.
 const MaxPPD = 1000
 
@@ -84,6 +92,10 @@ func (r Rule) Check() error {
 	within("the share of ties", &r.Ties, 1)
 	within("the limit on mean FLIP", r.MaxFlip, 1)
 	within("pixels per degree", &r.PPD, MaxPPD)
+	if r.Mostly != nil {
+		within("the tolerance for most pixels", &r.Mostly.Abs, math.MaxFloat64)
+		within("the share of pixels over it", &r.Mostly.Share, 1)
+	}
 	if r.Exact && (r.Abs != nil || r.Rel != nil || r.ULP != nil) {
 		errs = append(errs, errors.New("an exact comparison cannot also have a tolerance"))
 	}

@@ -1,0 +1,179 @@
+package imagediff
+
+import (
+	"image"
+	"math"
+
+	"github.com/raydiff/raydiff/render/imagediff/block"
+)
+
+// patchSide leaves a border of two pixels around a tile.
+const patchSide = block.Tile + 4
+
+// patch is the mean of a layer's channels over a few pixels of one image.
+type patch struct {
+	size   image.Point // smaller than patchSide only in a tiny image
+	values [patchSide][patchSide]float32
+}
+
+// patchAt reads the patch that is as nearly centred on a pixel as the image allows.
+func (j *judge) patchAt(s side, centre image.Point) *patch {
+	p := &patch{size: image.Pt(min(patchSide, j.pair.Width), min(patchSide, j.pair.Height))}
+	x := min(max(centre.X-patchSide/2, 0), j.pair.Width-p.size.X)
+	y := min(max(centre.Y-patchSide/2, 0), j.pair.Height-p.size.Y)
+	var row [patchSide]float32
+	for c := range j.layer.Channels {
+		for dy := range p.size.Y {
+			j.layer.Channels[c].plane(s).Row(row[:p.size.X], x, y+dy)
+			for dx, v := range row {
+				p.values[dy][dx] += v / float32(len(j.layer.Channels))
+			}
+		}
+	}
+	return p
+}
+
+// texture counts two signs of grain in a patch's inner 8x8 pixels, neither of
+// which an edge, a line or smooth shading makes much of.
+type texture struct {
+	// zigzags are pixels where the curvature changes sign along both axes: half of all, in white noise.
+	zigzags int
+	// peaks are pixels above or below all their neighbours: two in nine, in white noise.
+	peaks int
+}
+
+func (t texture) grainy() bool { return t.zigzags >= 20 || t.peaks >= 4 }
+
+// nearGrain is the laxer test for a pixel that may lie at the rim of a grainy object.
+func (t texture) nearGrain() bool { return t.zigzags >= 14 || t.peaks >= 2 }
+
+func (p *patch) texture(precision block.Precision) texture {
+	var t texture
+	v := &p.values
+	for at := range pointsOf(image.Rect(2, 2, max(p.size.X-2, 2), max(p.size.Y-2, 2))) {
+		x, y := at.X, at.Y
+		c := v[y][x]
+		least := rounding(precision, c, c)
+		flips := func(before, after, beyond float32) bool {
+			here, next := before-2*c+after, c-2*after+beyond
+			return here > least && next < -least || here < -least && next > least
+		}
+		if flips(v[y][x-1], v[y][x+1], v[y][x+2]) && flips(v[y-1][x], v[y+1][x], v[y+2][x]) {
+			t.zigzags++
+		}
+		above, below := true, true
+		for _, n := range [8]float32{v[y-1][x-1], v[y-1][x], v[y-1][x+1], v[y][x-1], v[y][x+1], v[y+1][x-1], v[y+1][x], v[y+1][x+1]} {
+			above, below = above && c-n > least, below && n-c > least
+		}
+		if above || below {
+			t.peaks++
+		}
+	}
+	return t
+}
+
+// correlation estimates that between neighbouring pixels' grain. Mixed
+// differences over one pixel are smaller than those over three by that share.
+func (p *patch) correlation() float32 {
+	var near, far float32
+	v := &p.values
+	for at := range pointsOf(image.Rectangle{Max: p.size.Sub(image.Pt(3, 3))}) {
+		x, y := at.X, at.Y
+		near += abs(v[y+1][x+1] - v[y+1][x+2] - v[y+2][x+1] + v[y+2][x+2])
+		far += abs(v[y][x] - v[y][x+3] - v[y+3][x] + v[y+3][x+3])
+	}
+	if !(far > near) {
+		return 0
+	}
+	return 1 - near/far
+}
+
+// jitters reports whether two patches differ as sampled edges do: in several
+// pixels, both ways, and by only a part of the contrast.
+func jitters(ref, got *patch, precision block.Precision) bool {
+	var up, down int
+	var largest float32
+	low, high := ref.values[0][0], ref.values[0][0]
+	for at := range pointsOf(image.Rectangle{Max: ref.size}) {
+		r, g := ref.values[at.Y][at.X], got.values[at.Y][at.X]
+		low, high, largest = min(low, r), max(high, r), max(largest, abs(g-r))
+		if least := rounding(precision, r, g); g-r > least {
+			up++
+		} else if r-g > least {
+			down++
+		}
+	}
+	return up > 0 && down > 0 && up+down >= 4 && largest < 0.6*(high-low)
+}
+
+const (
+	surveyed = 64 // patches
+	// manyTiles is how many must have changed before their likeness to noise is evidence.
+	manyTiles = 24
+)
+
+// survey finds out whether the reference is a Monte Carlo render at all, and
+// by how much its pixel filter makes neighbours agree.
+func (j *judge) survey() {
+	changed := j.changedTiles()
+	var grainy, peaked, jittering int
+	var inRef, inDifference []float32
+	count := min(len(changed), surveyed)
+	for n := range count {
+		i := int(changed[(2*n+1)*len(changed)/(2*count)])
+		centre := image.Pt(i%j.across, i/j.across).Mul(block.Tile).Add(tileSize.Div(2))
+		ref := j.patchAt(refSide, centre)
+		t := ref.texture(j.precision)
+		if t.grainy() {
+			grainy++
+			inRef = append(inRef, ref.correlation())
+		} else if jitters(ref, j.patchAt(gotSide, centre), j.precision) {
+			jittering++
+		}
+		if t.peaks > 0 {
+			peaked++
+		}
+	}
+	j.sampled = j.sampled || 4*grainy >= count && grainy > 0 ||
+		len(changed) >= manyTiles && (2*(grainy+jittering) >= count || 5*peaked >= 2*count) || j.grainyElsewhere()
+
+	j.inflation = 1
+	if len(changed) >= manyTiles {
+		for n := 0; n < len(changed); n += ceilDiv(len(changed), 1024) {
+			inDifference = append(inDifference, j.tiles[changed[n]].correlation)
+		}
+		// Texture raises the one estimate and a defect the other, so both must show it.
+		j.inflation = inflationOf(min(median(inRef), median(inDifference)))
+	}
+}
+
+// inflationOf is how many times the variance of a large sum exceeds that of
+// independent pixels, when neighbours have that correlation. The factor above
+// 2 makes up for the next neighbours, and for the scores' root.
+func inflationOf(correlation float32) float64 {
+	if correlation < 0.05 {
+		return 1
+	}
+	return math.Pow(1+2.6*min(float64(correlation), 0.6), 2)
+}
+
+func (j *judge) changedTiles() []int32 {
+	var changed []int32
+	for i := range j.tiles {
+		if j.tiles[i].least > 0 {
+			changed = append(changed, int32(i))
+		}
+	}
+	return changed
+}
+
+// grainyElsewhere reports whether a good part of the whole reference is grainy.
+func (j *judge) grainyElsewhere() bool {
+	points, grainy := spread(j.pair.Bounds(), surveyed), 0
+	for _, at := range points {
+		if j.patchAt(refSide, at).texture(j.precision).grainy() {
+			grainy++
+		}
+	}
+	return 5*grainy >= len(points)
+}

@@ -1,0 +1,133 @@
+package imagediff
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"math"
+
+	"github.com/raydiff/raydiff/render/verdict"
+)
+
+// judge gives one layer its automatic verdict.
+type judge struct {
+	*evidence
+	pair  *Pair
+	layer *Layer
+	// sampled says that the reference is a Monte Carlo render, so that differences may be noise.
+	sampled bool
+	// inflation is the factor by which a pixel filter raises the variance of sums.
+	inflation float64
+	grainier  side // when the evidence is uneven
+
+	findings []verdict.Finding
+	// explained are the regions that have a finding. Later tests look past them.
+	explained []image.Rectangle
+	// singled are some of the scattered pixels that have a finding.
+	singled []image.Point
+	table   table
+}
+
+// decide runs the tests on a scanned layer. It scans again if the two images
+// turn out to have unequal grain.
+func (j *judge) decide(ctx context.Context, s *scan) error {
+	j.survey()
+	grain, unequal := j.compareGrain()
+	widespread := unequal && (j.pair.rule.Noisy || j.holdsMuch(grain.region))
+	if widespread {
+		s.evidence = j.pair.newEvidence(j.layer, true)
+		if _, err := s.run(ctx); err != nil {
+			return err
+		}
+		j.evidence, j.grainier, j.sampled = s.evidence, grain.grainier, true
+	}
+	for _, test := range []func(){j.findSolids, j.findBias, j.findShift, j.findClusters, j.findLines, j.findIslands} {
+		if test(); ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	if unequal && !j.pair.rule.Noisy && !j.isExplained(grain.region) || unequal && widespread && !j.pair.rule.Noisy && grain.grainier == gotSide {
+		j.reportGrain(grain, widespread)
+	}
+	j.findPatterns()
+	if j.sampled {
+		// Each of these is apt to find the last one's pixels again.
+		for _, test := range []func(){j.findDropouts, j.findSpikes, j.findStrays} {
+			if len(j.singled) == 0 {
+				test()
+			}
+		}
+	} else {
+		j.findWrongPixels()
+	}
+	if len(j.findings) > 0 {
+		j.findings = j.pair.explainedBy(j.layer, j.findings)
+	}
+	return ctx.Err()
+}
+
+func (j *judge) search(f *field) (hit, bool) {
+	return search{f, &j.table, j.inflation}.find(j.explained)
+}
+
+// findRegions reports the most significant region of any of the fields, and
+// then the next, until none is left. report must add to the explained regions.
+func (j *judge) findRegions(fields []*field, report func(hit)) {
+	for range regionsEach {
+		var best hit
+		var left []*field
+		for _, f := range fields {
+			if h, ok := j.search(f); ok {
+				left = append(left, f)
+				if math.Abs(h.z) > math.Abs(best.z) {
+					best = h
+				}
+			}
+		}
+		if fields = left; len(left) == 0 {
+			return
+		}
+		best.pixels = best.pixels.Intersect(j.pair.Bounds())
+		report(best)
+	}
+}
+
+// report adds a finding about a region, or about the whole picture if that is empty.
+func (j *judge) report(kind verdict.Kind, region image.Rectangle, format string, args ...any) {
+	j.say(kind, region, format, args...)
+	if !region.Empty() {
+		j.explained = append(j.explained, region)
+	}
+}
+
+// say adds a finding that does not account for all of its region.
+func (j *judge) say(kind verdict.Kind, region image.Rectangle, format string, args ...any) {
+	j.findings = append(j.findings, j.pair.finding(j.layer, kind, region, fmt.Sprintf(format, args...)))
+}
+
+// isExplained reports whether half of r lies in a region that has a finding.
+func (j *judge) isExplained(r image.Rectangle) bool {
+	for _, known := range j.explained {
+		if 2*area(r.Intersect(known)) >= area(r) {
+			return true
+		}
+	}
+	return false
+}
+
+// chanceLimit is the evidence, in nats, that something which might be at any
+// pixel needs before it is more than chance.
+func (j *judge) chanceLimit() float64 {
+	return math.Log(float64(area(j.pair.Bounds())) * fieldsInAll / falseAlarms)
+}
+
+// holdsMuch reports whether a region holds a third of the tiles that changed, and many.
+func (j *judge) holdsMuch(r image.Rectangle) bool {
+	changed, inside := j.changedTiles(), 0
+	for _, i := range changed {
+		if image.Pt(int(i)%j.across, int(i)/j.across).Mul(tileSize.X).In(r) {
+			inside++
+		}
+	}
+	return 3*inside >= len(changed) && inside >= min(manyTiles, len(j.tiles)/2)
+}

@@ -1,0 +1,185 @@
+package imagediff
+
+import (
+	"image"
+	"math"
+
+	"github.com/raydiff/raydiff/render/imagediff/block"
+	"github.com/raydiff/raydiff/render/verdict"
+)
+
+const (
+	// minGrainRatio is the least ratio of two images' grain that counts: a fifth more samples.
+	minGrainRatio = 1.1
+	// minShift is the least shift that counts, in pixels.
+	minShift = 0.02
+)
+
+// findPatterns reports the regions where differences repeat at a distance, as
+// those of stripes, grids and blurred edges do even when their mean is zero.
+func (j *judge) findPatterns() {
+	least := lazyTable(j.grid(), func(i int) (float32, float32) { return max(j.tiles[i].least, minBias/2), 0 })
+	// The correlation that a wide pixel filter, or skewed noise beside an edge, may leave at these distances.
+	stray := 0.02 * j.inflation
+	if j.uneven {
+		stray = 0.3
+	}
+	var fields []*field
+	for lag := range len(block.Lags) - 1 {
+		sizes := lazyTable(j.grid(), func(i int) (float32, float32) { return j.tiles[i].covariance[lag], j.tiles[i].magnitude })
+		fields = append(fields, &field{
+			size: j.grid(), unit: tileSize, shapes: patches(j.grid(), 2),
+			cell: func(i int) (float32, float32) { return vote(j.tiles[i].lagZ[lag]) },
+			confirm: func(cells image.Rectangle, _, z float64) float64 {
+				covariance, magnitude := sizes(cells)
+				covariance *= math.Copysign(1, z)
+				smallest, _ := least(cells)
+				// Covariance over magnitude is the pattern's share of the variance.
+				return confirmIf(covariance > stray*magnitude && math.Sqrt(covariance*magnitude) > smallest*tileArea, z)
+			},
+		})
+	}
+	j.findRegions(fields, func(h hit) {
+		j.report(verdict.Pattern, h.pixels, "%s differs by a pattern, which noise would not make", j.regionName(h.pixels))
+	})
+}
+
+// roughnessField compares the grain of the two images.
+func (j *judge) roughnessField() (f *field, ratio func(pixels image.Rectangle) float64) {
+	rough := lazyTable(j.grid(), func(i int) (float32, float32) { return j.tiles[i].rough[refSide], j.tiles[i].rough[gotSide] })
+	// A brighter copy is rougher in proportion, and so is measured against its own level too.
+	own := lazyTable(j.grid(), func(i int) (float32, float32) {
+		t := &j.tiles[i]
+		return t.rough[refSide] * t.gain, t.rough[gotSide] * (1 - t.gain)
+	})
+	least := lazyTable(j.grid(), func(i int) (float32, float32) { return max(j.tiles[i].least, minBias/2), 0 })
+	f = &field{
+		size: j.grid(), unit: tileSize, shapes: patches(j.grid(), 2),
+		cell: func(i int) (float32, float32) { return vote(j.tiles[i].roughZ) },
+		confirm: func(cells image.Rectangle, _, z float64) float64 {
+			less, more := rough(cells)
+			ownLess, ownMore := own(cells)
+			if z < 0 {
+				less, more, ownLess, ownMore = more, less, ownMore, ownLess
+			}
+			smallest, _ := least(cells)
+			return confirmIf(more > minGrainRatio*less && ownMore > minGrainRatio*ownLess && more-less > smallest/2, z)
+		},
+	}
+	return f, func(pixels image.Rectangle) float64 {
+		ref, got := rough(cellsOf(pixels, tileSize))
+		return got / ref
+	}
+}
+
+// grainDifference is a region where one image is the grainier.
+type grainDifference struct {
+	region   image.Rectangle
+	grainier side
+	ratio    float64 // 1 or more
+}
+
+func (j *judge) compareGrain() (grainDifference, bool) {
+	f, ratio := j.roughnessField()
+	h, ok := j.search(f)
+	if !ok {
+		return grainDifference{}, false
+	}
+	r := h.pixels.Intersect(j.pair.Bounds())
+	if h.z < 0 {
+		return grainDifference{r, refSide, 1 / ratio(r)}, true
+	}
+	return grainDifference{r, gotSide, ratio(r)}, true
+}
+
+// reportGrain words a difference in grain. With widespread set, it is most of
+// what differs, as it is between two sample counts.
+func (j *judge) reportGrain(g grainDifference, widespread bool) {
+	how := "far"
+	if g.ratio < 100 {
+		how = number(g.ratio) + " times"
+	}
+	switch {
+	case widespread && g.grainier == gotSide:
+		j.report(verdict.Noisier, g.region, "the result is %s grainier than the reference; if it is meant to have "+
+			"fewer samples, compare with --noisy (noisy = true in a suite)", how)
+	case widespread:
+		j.report(verdict.Noisier, g.region, "the result is %s smoother than the reference: blurred, denoised or of more samples; "+
+			"if that is meant, compare with --noisy (noisy = true in a suite)", how)
+	case g.grainier == gotSide:
+		j.report(verdict.Noisier, g.region, "%s is %s grainier in the result; --noisy accepts grain", j.regionName(g.region), how)
+	default:
+		j.report(verdict.Pattern, g.region, "%s is %s smoother in the result", j.regionName(g.region), how)
+	}
+}
+
+// drift sums the evidence for a shift along one axis. A shift darkens the
+// edges that rise and brightens those that fall, or the reverse; bias cannot.
+type drift struct {
+	edges [2]struct{ sum, squares float64 } // falling, rising
+	// along and squares fit the tiles' differences to their gradients.
+	along, squares float64
+}
+
+func (d *drift) take(s *block.Slope, relative float32) {
+	edge := &d.edges[1-math.Float32bits(s.Gradient)>>31]
+	edge.sum += float64(s.Sum)
+	edge.squares += float64(s.Squares)
+	d.along += float64(relative * s.Gradient)
+	d.squares += float64(s.Gradient * s.Gradient)
+}
+
+func (d *drift) add(more drift) {
+	for i, edge := range more.edges {
+		d.edges[i].sum += edge.sum
+		d.edges[i].squares += edge.squares
+	}
+	d.along += more.along
+	d.squares += more.squares
+}
+
+// shift estimates how far the result has moved, or is 0 if that is not significant.
+func (d *drift) shift(inflation float64) float64 {
+	falling, rising := d.edges[0], d.edges[1]
+	a, b := falling.sum/math.Sqrt(inflation*falling.squares), rising.sum/math.Sqrt(inflation*rising.squares)
+	shift := -2 * d.along / d.squares
+	// Two z of one sign over t/√2 are no likelier than one over t.
+	if a*b > 0 && a*shift < 0 && min(math.Abs(a), math.Abs(b)) > limitFor(2, 1)/math.Sqrt2 && math.Abs(shift) > minShift {
+		return shift
+	}
+	return 0
+}
+
+// findShift reports a shift of the whole picture, however small a part of a pixel it is.
+func (j *judge) findShift() {
+	var shift [2]float64
+	for axis := range shift {
+		var total drift
+		for i := range j.bands {
+			total.add(j.bands[i].drift[axis])
+		}
+		shift[axis] = total.shift(j.inflation)
+	}
+	if shift != [2]float64{} {
+		j.report(verdict.Shifted, image.Rectangle{}, "edges in the result have moved %s, by roughly (%.1g,%.1g) pixels",
+			direction(shift[0], shift[1]), shift[0], shift[1])
+	}
+}
+
+func direction(x, y float64) string {
+	horizontal, vertical := "right", "down"
+	if x < 0 {
+		horizontal = "left"
+	}
+	if y < 0 {
+		vertical = "up"
+	}
+	switch {
+	case y == 0:
+		return horizontal
+	case x == 0:
+		return vertical
+	default:
+		return horizontal + " and " + vertical
+	}
+}
