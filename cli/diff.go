@@ -89,8 +89,14 @@ func diffFiles(ctx context.Context, w io.Writer, ref, got string, rule verdict.R
 }
 
 func diffFolders(cmd *cobra.Command, ref, got string, rule verdict.Rule, flags *diffFlags) error {
+	if err := flags.pictures.Outside(ref, got); err != nil {
+		return err
+	}
 	pairs, err := render.CompareFolders(cmd.Context(), ref, got, rule)
 	if err != nil {
+		return err
+	}
+	if err := render.DrawFolders(cmd.Context(), ref, got, rule, pairs, flags.pictures); err != nil {
 		return err
 	}
 	summary := render.Summarise(pairs)

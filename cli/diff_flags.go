@@ -28,7 +28,7 @@ type diffFlags struct {
 func (f *diffFlags) register(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.SortFlags = false
-	set.StringVarP(&f.pictures.Difference, "output", "o", "", "write a picture of the difference to this PNG `FILE`")
+	set.StringVarP(&f.pictures.Difference, "output", "o", "", "write a picture of the difference to this PNG `FILE`; for two folders, into this folder")
 	set.BoolVar(&f.json, "json", false, "print the comparison as JSON")
 	set.BoolVar(&f.direct.Noisy, "noisy", false, "accept a grainy image against a converged reference")
 
@@ -45,6 +45,7 @@ func (f *diffFlags) register(cmd *cobra.Command) {
 	set.StringSliceVar(&f.direct.Channels, "channels", nil, "compare only the channels or layers that match these `GLOBS`")
 
 	set.BoolVar(&f.direct.Flip, "flip", false, "also give mean FLIP (HDR-FLIP for floating-point images)")
+	set.StringVar(&f.pictures.Flip, "flip-map", "", "write FLIP's error map to this PNG `FILE`")
 	set.Float64Var(&f.direct.PPD, "ppd", 0, "FLIP's pixels per degree, `X` (default 67)")
 	set.BoolVar(&f.direct.SSIM, "ssim", false, "also give SSIM")
 
@@ -72,11 +73,9 @@ func (f *diffFlags) rule(cmd *cobra.Command) (verdict.Rule, error) {
 		rule.MaxFlip = &f.maxFlip
 	}
 	var errs []error
-	if given("ppd") {
-		rule.Flip = true
-		if rule.PPD == 0 {
-			errs = append(errs, errors.New("--ppd must be more than 0"))
-		}
+	rule.Flip = rule.Flip || given("ppd") || f.pictures.Flip != ""
+	if given("ppd") && rule.PPD == 0 {
+		errs = append(errs, errors.New("--ppd must be more than 0"))
 	}
 	for _, text := range f.ignore {
 		n, ok := integers(text, ",")
