@@ -1,10 +1,14 @@
 package workload
 
-import "github.com/raydiff/raydiff/runner/gpu/glsl"
+import (
+	"github.com/raydiff/raydiff/runner/gpu/glsl"
+	"github.com/raydiff/raydiff/runner/workload/mesh"
+)
 
 // Shaders returns every built-in shader that is embedded as SPIR-V.
 func Shaders() []glsl.Shader {
-	var all []glsl.Shader
+	generation, miss, hit := glsl.RayTracing(mesh.Program())
+	all := []glsl.Shader{generation, miss, hit}
 	for _, p := range Programs() {
 		all = append(all, glsl.VulkanCompute(p))
 	}
