@@ -10,13 +10,14 @@ import (
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/workload/mathdump"
 	"github.com/raydiff/raydiff/runner/workload/mesh"
+	"github.com/raydiff/raydiff/runner/workload/raster"
 	"github.com/raydiff/raydiff/runner/workload/recipe"
 	"github.com/raydiff/raydiff/runner/workload/trace"
 )
 
 // Recipes returns the built-in workloads, in the order in which they are shown.
 func Recipes() []recipe.Recipe {
-	return []recipe.Recipe{trace.Spheres(), trace.Cornell(), mathdump.Recipe(), mesh.Recipe()}
+	return []recipe.Recipe{trace.Spheres(), trace.Cornell(), mathdump.Recipe(), mesh.Recipe(), raster.Recipe()}
 }
 
 // Find returns the built-in workload with that name.
