@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/raydiff/raydiff/runner/workload/geom"
 )
 
 // node is a box in a bounding volume hierarchy: a leaf with one sphere, or two
@@ -19,20 +21,17 @@ type node struct {
 const padding = 1.0 / 1024
 
 func leaf(s *sphere) *node {
-	reach := grey(s.radius + padding)
-	return &node{low: s.centre.sub(reach), high: s.centre.add(reach), sphere: s}
+	reach := geom.Grey(s.radius + padding)
+	return &node{low: s.centre.Sub(reach), high: s.centre.Add(reach), sphere: s}
 }
 
 func enclose(a, b *node) node {
-	return node{
-		low:  vec{min(a.low.x, b.low.x), min(a.low.y, b.low.y), min(a.low.z, b.low.z)},
-		high: vec{max(a.high.x, b.high.x), max(a.high.y, b.high.y), max(a.high.z, b.high.z)},
-	}
+	return node{low: a.low.Min(b.low), high: a.high.Max(b.high)}
 }
 
 func (n *node) area() float64 {
-	e := n.high.sub(n.low)
-	return e.x*e.y + e.y*e.z + e.z*e.x
+	e := n.high.Sub(n.low)
+	return e.X*e.Y + e.Y*e.Z + e.Z*e.X
 }
 
 // buildTree splits leaves, which it reorders, where the surface area heuristic is lowest.
@@ -41,7 +40,7 @@ func buildTree(leaves []*node) *node {
 		return leaves[0]
 	}
 	sortAlong := func(axis int) {
-		slices.SortStableFunc(leaves, func(a, b *node) int { return cmp.Compare(a.sphere.centre.axis(axis), b.sphere.centre.axis(axis)) })
+		slices.SortStableFunc(leaves, func(a, b *node) int { return cmp.Compare(a.sphere.centre.Axis(axis), b.sphere.centre.Axis(axis)) })
 	}
 	bestCost, bestAxis, bestSplit := math.Inf(1), 0, 1
 	after := make([]float64, len(leaves))
@@ -72,7 +71,7 @@ func buildTree(leaves []*node) *node {
 func (n *node) flatten(w *words, octant int) {
 	const leafBit = 1 << 31
 	if s := n.sphere; s != nil {
-		w.vecs(&s.centre, &vec{x: s.radius})
+		w.vecs(&s.centre, &vec{X: s.radius})
 		*w = append(*w, leafBit|s.address)
 		return
 	}
@@ -98,10 +97,10 @@ type search struct {
 }
 
 func (s *search) run(root *node) {
-	s.slope = vec{1 / s.direction.x, 1 / s.direction.y, 1 / s.direction.z}
+	s.slope = geom.V(1/s.direction.X, 1/s.direction.Y, 1/s.direction.Z)
 	var nearChild [3]int
 	for axis := range nearChild {
-		if s.direction.axis(axis) < 0 {
+		if s.direction.Axis(axis) < 0 {
 			nearChild[axis] = 1
 		}
 	}
@@ -127,9 +126,9 @@ func (s *search) run(root *node) {
 }
 
 func (s *search) meets(n *node) bool {
-	enter, leave := clip(0, s.t, n.low.x-s.origin.x, n.high.x-s.origin.x, s.slope.x)
-	enter, leave = clip(enter, leave, n.low.y-s.origin.y, n.high.y-s.origin.y, s.slope.y)
-	enter, leave = clip(enter, leave, n.low.z-s.origin.z, n.high.z-s.origin.z, s.slope.z)
+	enter, leave := clip(0, s.t, n.low.X-s.origin.X, n.high.X-s.origin.X, s.slope.X)
+	enter, leave = clip(enter, leave, n.low.Y-s.origin.Y, n.high.Y-s.origin.Y, s.slope.Y)
+	enter, leave = clip(enter, leave, n.low.Z-s.origin.Z, n.high.Z-s.origin.Z, s.slope.Z)
 	return enter <= leave
 }
 

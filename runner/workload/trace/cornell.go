@@ -3,6 +3,7 @@ package trace
 import (
 	"math"
 
+	"github.com/raydiff/raydiff/runner/workload/geom"
 	"github.com/raydiff/raydiff/runner/workload/recipe"
 )
 
@@ -38,7 +39,7 @@ func (m *room) freeze() []uint32 {
 	w = append(w, 0, 0)
 	for i := range m.quads {
 		q := &m.quads[i]
-		q.normal = q.halfU.cross(q.halfV).unit()
+		q.normal = q.halfU.Cross(q.halfV).Unit()
 		w.vecs(&q.normal, &q.centre, &q.halfU, &q.halfV, &q.albedo, &q.emission)
 		w.floats(&q.veins)
 		if i < m.walls {
@@ -52,16 +53,16 @@ func (m *room) freeze() []uint32 {
 func nearestQuad(quads []quad, r ray, limit float64) (t float64, found *quad) {
 	for i := range quads {
 		q := &quads[i]
-		slope := r.direction.dot(q.normal)
+		slope := r.direction.Dot(q.normal)
 		if slope >= 0 {
 			continue
 		}
-		t := q.centre.sub(r.origin).dot(q.normal) / slope
+		t := q.centre.Sub(r.origin).Dot(q.normal) / slope
 		if t <= 0 || t >= limit {
 			continue
 		}
-		at := r.at(t).sub(q.centre)
-		if math.Abs(at.dot(q.halfU)) <= q.halfU.dot(q.halfU) && math.Abs(at.dot(q.halfV)) <= q.halfV.dot(q.halfV) {
+		at := r.at(t).Sub(q.centre)
+		if math.Abs(at.Dot(q.halfU)) <= q.halfU.Dot(q.halfU) && math.Abs(at.Dot(q.halfV)) <= q.halfV.Dot(q.halfV) {
 			limit, found = t, q
 		}
 	}
@@ -89,7 +90,7 @@ func (m *room) scatter(r ray, limit float64, d dice) (t float64, ok bool) {
 
 func (m *room) radiance(p path) vec {
 	const bounces = 12
-	r, light, weight, alive := m.camera.ray(&p), vec{}, grey(1), true
+	r, light, weight, alive := m.camera.ray(&p), vec{}, geom.Grey(1), true
 	for bounce := 0; bounce < bounces && alive; bounce++ {
 		d := p.dice(bounce)
 		t, q := nearestQuad(m.quads, r, math.Inf(1))
@@ -101,14 +102,14 @@ func (m *room) radiance(p path) vec {
 		} else {
 			point, normal, albedo = r.at(t), q.normal, q.albedo
 			if bounce == 0 || q != &m.quads[0] {
-				light = light.add(weight.mul(q.emission))
+				light = light.Add(weight.Mul(q.emission))
 			}
 			if q.veins > 0 {
-				albedo = albedo.mix(m.veinColour, marble(point.scale(q.veins)))
+				albedo = albedo.Mix(m.veinColour, marble(point.Scale(q.veins)))
 			}
 		}
-		weight = weight.mul(albedo)
-		light = light.add(weight.mul(m.lamplight(point, normal, d)))
+		weight = weight.Mul(albedo)
+		light = light.Add(weight.Mul(m.lamplight(point, normal, d)))
 		r = ray{point, d.diffuse(normal)}
 		weight, alive = d.roulette(weight, bounce)
 	}
@@ -118,14 +119,14 @@ func (m *room) radiance(p path) vec {
 // lamplight is what a white surface reflects of the lamp, or white smoke when normal is zero.
 func (m *room) lamplight(point, normal vec, d dice) vec {
 	lamp := &m.quads[0]
-	to := lamp.centre.along(lamp.halfU, 2*d.roll(lightU)-1).along(lamp.halfV, 2*d.roll(lightV)-1).sub(point)
-	distance := to.length()
-	r := ray{point, to.scale(1 / distance)}
+	to := lamp.centre.Along(lamp.halfU, 2*d.roll(lightU)-1).Along(lamp.halfV, 2*d.roll(lightV)-1).Sub(point)
+	distance := to.Length()
+	r := ray{point, to.Scale(1 / distance)}
 	scattering := 1 / (4 * math.Pi)
 	if normal != (vec{}) {
-		scattering = normal.dot(r.direction) / math.Pi
+		scattering = normal.Dot(r.direction) / math.Pi
 	}
-	solidAngle := -4 * lamp.halfU.cross(lamp.halfV).dot(r.direction) / (distance * distance)
+	solidAngle := -4 * lamp.halfU.Cross(lamp.halfV).Dot(r.direction) / (distance * distance)
 	if !(scattering > 0 && solidAngle > 0) {
 		return vec{}
 	}
@@ -135,12 +136,12 @@ func (m *room) lamplight(point, normal vec, d dice) vec {
 	if _, size := m.inSmoke(r, distance); size > 0 {
 		scattering *= math.Exp(-m.smoke.density * size)
 	}
-	return lamp.emission.scale(scattering * solidAngle)
+	return lamp.emission.Scale(scattering * solidAngle)
 }
 
 // marble is 1 along sheets that three octaves of noise bend, and falls to 0 between them.
 func marble(p vec) float64 {
-	phase := p.dot(vec{0.25, 0.5, 0.25}) + valueNoise(p) + valueNoise(p.scale(2))/2 + valueNoise(p.scale(4))/4
+	phase := p.Dot(geom.V(0.25, 0.5, 0.25)) + valueNoise(p) + valueNoise(p.Scale(2))/2 + valueNoise(p.Scale(4))/4
 	ridge := math.Abs(2*(phase-math.Floor(phase)) - 1)
 	return ridge * ridge * ridge
 }
@@ -150,8 +151,8 @@ func valueNoise(p vec) float64 {
 	var cell uint32
 	var weights [3][2]float64
 	for axis := range weights {
-		low := math.Floor(p.axis(axis))
-		t := p.axis(axis) - low
+		low := math.Floor(p.Axis(axis))
+		t := p.Axis(axis) - low
 		eased := t * t * (3 - 2*t)
 		weights[axis] = [2]float64{1 - eased, eased}
 		cell += uint32(low+64) << (10 * axis)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/workload/geom"
 	"github.com/raydiff/raydiff/runner/workload/recipe"
 )
 
@@ -60,13 +61,13 @@ func (d dice) onSphere(u, v dimension) vec {
 	y := 1 - 2*d.roll(u)
 	x, z := d.onCircle(v)
 	radius := math.Sqrt(1 - y*y)
-	return vec{x * radius, y, z * radius}
+	return geom.V(x*radius, y, z*radius)
 }
 
 // diffuse returns a direction whose density follows its cosine with the
 // normal, or is uniform when the normal is zero.
 func (d dice) diffuse(normal vec) vec {
-	return d.onSphere(turnU, turnV).along(normal, 1+0x1p-10).unit()
+	return d.onSphere(turnU, turnV).Along(normal, 1+0x1p-10).Unit()
 }
 
 // roulette ends dim paths at random and brightens the rest to make up for it.
@@ -74,8 +75,8 @@ func (d dice) roulette(weight vec, bounce int) (vec, bool) {
 	if bounce < 2 {
 		return weight, true
 	}
-	chance := min(1, 2*max(weight.x, weight.y, weight.z))
-	return weight.scale(1 / chance), d.roll(survival) < chance
+	chance := min(1, 2*max(weight.X, weight.Y, weight.Z))
+	return weight.Scale(1 / chance), d.roll(survival) < chance
 }
 
 // camera is a thin lens.
@@ -86,9 +87,9 @@ type camera struct {
 }
 
 func lookAt(eye, focus vec, degreesHigh, lensRadius float64) camera {
-	to := focus.sub(eye)
-	right := to.cross(vec{0, 1, 0}).unit()
-	return camera{eye, to, right, right.cross(to).unit(), 2 * to.length() * math.Tan(degreesHigh*math.Pi/360), lensRadius}
+	to := focus.Sub(eye)
+	right := to.Cross(geom.V(0, 1, 0)).Unit()
+	return camera{eye, to, right, right.Cross(to).Unit(), 2 * to.Length() * math.Tan(degreesHigh*math.Pi/360), lensRadius}
 }
 
 func (c *camera) freeze(w *words) {
@@ -98,12 +99,12 @@ func (c *camera) freeze(w *words) {
 
 func (c *camera) ray(p *path) ray {
 	d, pixel := p.first, p.size*c.viewHeight
-	target := c.eye.add(c.toFocus).along(c.right, (p.across+d.roll(pixelX))*pixel).along(c.up, -(p.down+d.roll(pixelY))*pixel)
+	target := c.eye.Add(c.toFocus).Along(c.right, (p.across+d.roll(pixelX))*pixel).Along(c.up, -(p.down+d.roll(pixelY))*pixel)
 	origin := c.eye
 	if c.lensRadius > 0 {
 		x, y := d.onCircle(lensV)
 		radius := c.lensRadius * math.Sqrt(d.roll(lensU))
-		origin = origin.along(c.right, x*radius).along(c.up, y*radius)
+		origin = origin.Along(c.right, x*radius).Along(c.up, y*radius)
 	}
-	return ray{origin, target.sub(origin).unit()}
+	return ray{origin, target.Sub(origin).Unit()}
 }

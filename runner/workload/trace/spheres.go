@@ -1,6 +1,10 @@
 package trace
 
-import "math"
+import (
+	"math"
+
+	"github.com/raydiff/raydiff/runner/workload/geom"
+)
 
 type material uint32
 
@@ -46,7 +50,7 @@ func (f *field) freeze() []uint32 {
 	for i := range f.spheres {
 		s := &f.spheres[i]
 		s.address = uint32(len(w))
-		w.floats(&s.centre.x, &s.centre.y, &s.centre.z, &s.radius)
+		w.floats(&s.centre.X, &s.centre.Y, &s.centre.Z, &s.radius)
 		w.vecs(&s.colour)
 		w = append(w, uint32(s.material))
 		w.floats(&s.parameter)
@@ -65,8 +69,8 @@ func (f *field) freeze() []uint32 {
 // it ends on the ground, or at infinity.
 func (f *field) nearest(r ray, skipped *sphere, anyWillDo bool) (float64, *sphere) {
 	s := search{ray: r, skipped: skipped, anyWillDo: anyWillDo, t: math.Inf(1)}
-	if r.direction.y < -1e-4 { // flatter rays see only haze, which is the colour of the horizon
-		s.t = -r.origin.y / r.direction.y
+	if r.direction.Y < -1e-4 { // flatter rays see only haze, which is the colour of the horizon
+		s.t = -r.origin.Y / r.direction.Y
 	}
 	s.run(f.tree)
 	return s.t, s.found
@@ -74,7 +78,7 @@ func (f *field) nearest(r ray, skipped *sphere, anyWillDo bool) (float64, *spher
 
 func (f *field) radiance(p path) vec {
 	const bounces = 10
-	r, light, weight := f.camera.ray(&p), vec{}, grey(1)
+	r, light, weight := f.camera.ray(&p), vec{}, geom.Grey(1)
 	var on *sphere
 	inside, alive := false, true
 	for bounce := 0; bounce < bounces && alive; bounce++ {
@@ -82,32 +86,32 @@ func (f *field) radiance(p path) vec {
 		if inside {
 			_, t, _ = r.crossings(on.centre, on.radius)
 		} else if t, on = f.nearest(r, on, false); math.IsInf(t, 1) {
-			low := 1 - max(r.direction.y, 0)
-			return light.add(weight.mul(f.zenith.mix(f.horizon, low*low*low*low)))
+			low := 1 - max(r.direction.Y, 0)
+			return light.Add(weight.Mul(f.zenith.Mix(f.horizon, low*low*low*low)))
 		}
 
-		point, normal := r.at(t), vec{0, 1, 0}
+		point, normal := r.at(t), geom.V(0, 1, 0)
 		if on == nil {
-			point.y = 0
-			away := point.dot(point) * f.haze
+			point.Y = 0
+			away := point.Dot(point) * f.haze
 			seen := 1 / (1 + away*away)
-			light = light.along(weight.mul(f.horizon), 1-seen)
-			weight = weight.mul(f.ground[int(math.Floor(point.x)+math.Floor(point.z))&1]).scale(seen)
+			light = light.Along(weight.Mul(f.horizon), 1-seen)
+			weight = weight.Mul(f.ground[int(math.Floor(point.X)+math.Floor(point.Z))&1]).Scale(seen)
 		} else {
-			normal = point.sub(on.centre).unit()
-			weight = weight.mul(on.colour)
+			normal = point.Sub(on.centre).Unit()
+			weight = weight.Mul(on.colour)
 		}
 
 		d := p.dice(bounce)
 		switch {
 		case on == nil || on.material == matte:
-			light = light.add(weight.mul(f.sunlight(point, normal, on, d)))
+			light = light.Add(weight.Mul(f.sunlight(point, normal, on, d)))
 			r = ray{point, d.diffuse(normal)}
 		case on.material == metal:
 			r = ray{point, roughReflection(r.direction, normal, on.parameter, d)}
 		default:
 			r = ray{point, throughGlass(r.direction, normal, on.parameter, d.roll(choice))}
-			inside = r.direction.dot(normal) < 0
+			inside = r.direction.Dot(normal) < 0
 		}
 		weight, alive = d.roulette(weight, bounce)
 	}
@@ -115,39 +119,39 @@ func (f *field) radiance(p path) vec {
 }
 
 func (f *field) sunlight(point, normal vec, on *sphere, d dice) vec {
-	toSun := f.toSun.along(d.onSphere(lightU, lightV), f.sunSpread).unit()
-	cosine := normal.dot(toSun)
+	toSun := f.toSun.Along(d.onSphere(lightU, lightV), f.sunSpread).Unit()
+	cosine := normal.Dot(toSun)
 	if cosine <= 0 {
 		return vec{}
 	}
 	if t, _ := f.nearest(ray{point, toSun}, on, true); !math.IsInf(t, 1) {
 		return vec{}
 	}
-	return f.sun.scale(cosine / math.Pi)
+	return f.sun.Scale(cosine / math.Pi)
 }
 
 // roughReflection mirrors a ray and shakes it. One shaken into the surface is mirrored back out.
 func roughReflection(direction, normal vec, roughness float64, d dice) vec {
-	out := direction.reflect(normal).along(d.onSphere(turnU, turnV), roughness)
-	if out.dot(normal) < 0 {
-		out = out.reflect(normal)
+	out := direction.Reflect(normal).Along(d.onSphere(turnU, turnV), roughness)
+	if out.Dot(normal) < 0 {
+		out = out.Reflect(normal)
 	}
-	return out.unit()
+	return out.Unit()
 }
 
 // throughGlass reflects when u is under Fresnel's reflectance, and otherwise refracts.
 func throughGlass(direction, outward vec, index, u float64) vec {
 	from, to, normal := 1.0, index, outward
-	if direction.dot(outward) > 0 {
-		from, to, normal = index, 1, outward.scale(-1)
+	if direction.Dot(outward) > 0 {
+		from, to, normal = index, 1, outward.Scale(-1)
 	}
-	cosIn := -direction.dot(normal)
-	sideways := direction.along(normal, cosIn).scale(from / to) // Snell's law
-	cosOut := math.Sqrt(max(1-sideways.dot(sideways), 0))
+	cosIn := -direction.Dot(normal)
+	sideways := direction.Along(normal, cosIn).Scale(from / to) // Snell's law
+	cosOut := math.Sqrt(max(1-sideways.Dot(sideways), 0))
 	s := (from*cosIn - to*cosOut) / (from*cosIn + to*cosOut)
 	p := (to*cosIn - from*cosOut) / (to*cosIn + from*cosOut)
 	if u < (s*s+p*p)/2 {
-		return direction.reflect(normal).unit()
+		return direction.Reflect(normal).Unit()
 	}
-	return sideways.along(normal, -cosOut).unit()
+	return sideways.Along(normal, -cosOut).Unit()
 }

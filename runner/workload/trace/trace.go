@@ -5,12 +5,10 @@ package trace
 
 import (
 	"math"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
 	"github.com/raydiff/raydiff/runner/gpu"
 	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/workload/geom"
 	"github.com/raydiff/raydiff/runner/workload/recipe"
 )
 
@@ -49,24 +47,17 @@ func tracer(r recipe.Recipe, build func() scene) recipe.Recipe {
 func render(s scene, p result.Params) []uint32 {
 	s.freeze()
 	words := make([]uint32, 3*p.Width*p.Height)
-	var nextRow atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for y := int(nextRow.Add(1) - 1); y < p.Height; y = int(nextRow.Add(1) - 1) {
-				for x := range p.Width {
-					var sum vec
-					for pass := range p.Samples {
-						sum = sum.add(s.radiance(newPath(&p, x, y, pass)))
-					}
-					for i := range 3 {
-						words[3*(y*p.Width+x)+i] = math.Float32bits(float32(sum.axis(i) / float64(p.Samples)))
-					}
-				}
+	geom.EachRow(p.Height, func(y int) {
+		for x := range p.Width {
+			var sum vec
+			for pass := range p.Samples {
+				sum = sum.Add(s.radiance(newPath(&p, x, y, pass)))
 			}
-		})
-	}
-	workers.Wait()
+			for i := range 3 {
+				words[3*(y*p.Width+x)+i] = math.Float32bits(float32(sum.Axis(i) / float64(p.Samples)))
+			}
+		}
+	})
 	return words
 }
 
@@ -83,6 +74,6 @@ func (w *words) floats(values ...*float64) {
 
 func (w *words) vecs(values ...*vec) {
 	for _, v := range values {
-		w.floats(&v.x, &v.y, &v.z)
+		w.floats(&v.X, &v.Y, &v.Z)
 	}
 }
