@@ -79,6 +79,9 @@ func run(d gpu.Device, t *recipe.Task) ([]recipe.File, error) {
 			input = append(input, math.Float32bits(argument))
 		}
 	}
+	if isRelaxed(t.Options) {
+		t.Options = append([]string{"-cl-std=" + language(d.Info().Device, t.Options)}, t.Options...)
+	}
 	results, err := t.Launch(d, recipe.Grid{Program: program(), Input: input, Items: len(all), Passes: 1, Words: len(all)})
 	return dump(all, results), err
 }

@@ -93,6 +93,7 @@ func TestLimitsFollowAPIAndOptions(t *testing.T) {
 		{result.OpenCL, "-cl-unsafe-math-optimizations", "exp_ordinary", 23},
 		{result.OpenCL, "-cl-finite-math-only", "exp_ordinary", 3},
 		{result.OpenCL, "-cl-finite-math-only", "exp_special", unjudged},
+		{result.OpenCL, "-cl-fast-relaxed-math -cl-std=CL1.2", "exp_ordinary", unjudged},
 		{result.CUDA, "", "div_subnormal", 0},
 		{result.CUDA, "--ftz=true", "div_subnormal", unjudged},
 		{result.CUDA, "-prec-div=false", "div_ordinary", 2},
@@ -105,7 +106,7 @@ func TestLimitsFollowAPIAndOptions(t *testing.T) {
 		{result.GL, "", "sin_ordinary", unjudged},
 		{result.GL, "", "log_small", 3},
 	} {
-		r, steps := rule(result.Target{API: c.api}, []string{c.option}).Fields[c.field], unjudged
+		r, steps := rule(result.Target{API: c.api}, strings.Fields(c.option)).Fields[c.field], unjudged
 		if !r.Unjudged {
 			steps = int(*r.ULP)
 		}

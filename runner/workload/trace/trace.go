@@ -6,6 +6,7 @@ package trace
 import (
 	"math"
 
+	"github.com/raydiff/raydiff/render/verdict"
 	"github.com/raydiff/raydiff/runner/gpu"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/workload/geom"
@@ -26,7 +27,11 @@ func tracer(r recipe.Recipe, build func() scene) recipe.Recipe {
 	r.Program = func() gpu.Program {
 		return gpu.Program{Builtin: r.Name, Sources: recipe.Sources("trace.kernel", r.Name+".kernel", "pixel.kernel")}
 	}
-	r.Outputs = func(result.Target, []string) []result.Output { return []result.Output{{File: file}} }
+	r.Outputs = func(result.Target, []string) []result.Output {
+		// Both sides draw the same random numbers, so only the rare path that
+		// rounding sends another way may differ. Noise all over is a defect here.
+		return []result.Output{{File: file, Rule: verdict.Rule{Mostly: &verdict.Mostly{Abs: 1e-3, Share: 0.1}}}}
+	}
 	r.Reference = func(p result.Params) []recipe.File {
 		return []recipe.File{recipe.Picture(file, p, render(build(), p))}
 	}
