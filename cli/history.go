@@ -118,6 +118,9 @@ func printHistory(w io.Writer, h *result.History) {
 		fmt.Fprintf(w, "last good: run %s, %s\n", result.ShortID(h.LastGood.Run), when(h.LastGood.Started))
 		fmt.Fprintf(w, "first bad: run %s, %s\n", result.ShortID(h.FirstBad.Run), when(h.FirstBad.Started))
 		printChanges(w, h.Changes)
+		if h.Warning != "" {
+			fmt.Fprintln(w, h.Warning)
+		}
 	case h.FirstBad != nil:
 		fmt.Fprintln(w, "It has not passed in any stored run.")
 	}

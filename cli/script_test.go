@@ -25,24 +25,36 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs testdata/script. Beside testscript's own commands there are
 // "status N PROGRAM ARGS…", which expects that exit status, and "data PATH",
-// which sets $DATA to a folder of the files with known answers.
+// which sets $DATA to a folder of the files with known answers. "prefix NAME"
+// sets $NAME to a driver install, and "need PROGRAM…" and "pocl" ask for those.
 func TestScripts(t *testing.T) {
-	scripts, err := filepath.Glob("testdata/script/*.txtar")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if len(scripts) == 0 {
-		t.Skip("no scripts")
-	}
 	testscript.Run(t, testscript.Params{
-		Files: scripts,
+		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("RAYDIFF_HOME", filepath.Join(env.WorkDir, ".home", "store"))
 			env.Values[testKey{}] = env.T()
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "data": findData},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": expectStatus,
+			"data": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Setenv("DATA", testenv.Data(testOf(ts), args...))
+			},
+			"prefix": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Setenv(args[0], testenv.Prefix(testOf(ts), args[0]))
+			},
+			"need": func(ts *testscript.TestScript, _ bool, args []string) {
+				for _, program := range args {
+					testenv.Program(testOf(ts), program)
+				}
+			},
+			"pocl": func(ts *testscript.TestScript, _ bool, _ []string) {
+				if _, err := os.Stat("/etc/OpenCL/vendors/pocl.icd"); err != nil {
+					testenv.Missing(testOf(ts), "the OpenCL driver PoCL")
+				}
+			},
+		},
 	})
 }
 
@@ -63,6 +75,4 @@ func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-func findData(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Setenv("DATA", testenv.Data(ts.Value(testKey{}).(testing.TB), args...))
-}
+func testOf(ts *testscript.TestScript) testing.TB { return ts.Value(testKey{}).(testing.TB) }

@@ -11,6 +11,8 @@ type History struct {
 	FirstBad *Point `json:"first_bad,omitempty"`
 	// Changes are those from LastGood to FirstBad.
 	Changes []Change `json:"changes,omitempty"`
+	// Warning is set when LastGood had too few attempts to be trusted.
+	Warning string `json:"warning,omitempty"`
 }
 
 // Point is a cell in one run.

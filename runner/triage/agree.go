@@ -52,14 +52,15 @@ func disagreement(ctx context.Context, files result.Files, a, b *result.Attempt)
 	return nil, err
 }
 
-// alike reports whether two attempts ended the same way, with outputs that pass against each other.
-func alike(ctx context.Context, files result.Files, a, b *result.Attempt) (bool, error) {
+// alike reports whether two attempts ended the same way, with outputs that pass
+// against each other. Those of an intermittent failure need only be wrong in the same way.
+func (q *inquiry) alike(ctx context.Context, a, b *result.Attempt) (bool, error) {
 	switch {
 	case a.Status == result.Pass && b.Status == result.Pass:
 		return true, nil
-	case a.Broken != "" || b.Broken != "":
+	case a.Broken != "" || b.Broken != "" || q.rate.Failures < q.rate.Attempts:
 		return tally.Signature(a) == tally.Signature(b), nil
 	}
-	j, err := disagreement(ctx, files, a, b)
+	j, err := disagreement(ctx, q.store, a, b)
 	return a.Status == b.Status && (j == nil || j.Comparison.Verdict.Passes()), err
 }

@@ -87,7 +87,7 @@ func (q *inquiry) tryOtherDrivers(ctx context.Context) error {
 			ids, attempts = append(ids, t.ID), append(attempts, &e.Example)
 		}
 	}
-	groups, err := groupBy(len(ids), func(first, other int) (bool, error) { return alike(ctx, q.store, attempts[first], attempts[other]) })
+	groups, err := groupBy(len(ids), func(first, other int) (bool, error) { return q.alike(ctx, attempts[first], attempts[other]) })
 	if err != nil || len(ids) == 1 {
 		return err
 	}

@@ -129,7 +129,7 @@ func (q *inquiry) seek(ctx context.Context, title string, trial runner.Trial) (r
 
 // attemptsToRuleOut is the number of clean attempts that a failure of that rate gives less than one time in a hundred.
 func attemptsToRuleOut(r result.Rate) int {
-	if r.Failures == r.Attempts {
+	if r.Failures == r.Attempts || r.Failures == 0 {
 		return 1
 	}
 	return int(math.Ceil(math.Log(0.01) / math.Log(1-float64(r.Failures)/float64(r.Attempts))))

@@ -36,6 +36,10 @@ func History(st *store.Store, run *result.Run, key result.CellKey, limit int) (*
 		return nil, err
 	}
 	h.Changes = Changes(good, bad, key, key)
+	if rate := bad.Cell(key).Rate(); h.LastGood.Attempts < attemptsToRuleOut(rate) {
+		h.Warning = fmt.Sprintf("The failure is intermittent, so the last good run may have missed it: it had %d of the %d attempts that would rule it out.",
+			h.LastGood.Attempts, attemptsToRuleOut(rate))
+	}
 	return h, nil
 }
 
