@@ -12,6 +12,7 @@ import (
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/suite"
+	"github.com/raydiff/raydiff/runner/target"
 )
 
 // errUntestable is the exit status by which git bisect run skips a commit.
@@ -36,6 +37,7 @@ func newRunCommand() *cobra.Command {
 		filter                  runner.Filter
 		out                     runOutput
 		failed, resume, rejudge string
+		prefixes                []string
 	)
 	cmd := &cobra.Command{
 		Use:   "run [SUITE]",
@@ -60,7 +62,7 @@ Ctrl-C stops every child and keeps what has finished.`,
 				opts.Observer = observer
 				id := failed + resume + rejudge
 				if id == "" {
-					return runSuite(ctx, st, path, opts)
+					return runSuite(ctx, st, path, prefixes, opts)
 				}
 				if id == "latest" && path != "" {
 					id = path
@@ -85,6 +87,7 @@ Ctrl-C stops every child and keeps what has finished.`,
 	flags.IntVar(&opts.Repeat, "repeat", 0, "make `N` attempts at each cell, to measure a flake")
 	flags.BoolVar(&opts.UntilFail, "until-fail", false, fmt.Sprintf("repeat each cell until it fails, up to --repeat or %d times", runner.UntilFailLimit))
 	flags.BoolVar(&opts.NoRetry, "no-retry", false, "do not try a failure again to see whether it is flaky")
+	flags.StringArrayVar(&prefixes, "prefix", nil, "also run on the drivers installed in `DIR`")
 	addParamFlags(flags, &opts.Params)
 	flags.Var(pairFlag{&opts.Shard, &opts.Shards, "/"}, "shard", "run part `I/N` of the matrix")
 	flags.StringVar(&failed, "failed", "", "run only the cells that were not good in `RUN`")
@@ -94,7 +97,7 @@ Ctrl-C stops every child and keeps what has finished.`,
 		flags.Lookup(name).NoOptDefVal = "latest"
 	}
 	cmd.MarkFlagsMutuallyExclusive("failed", "resume", "rejudge")
-	for _, name := range []string{"workload", "target", "variant", "repeat", "until-fail", "no-retry", "size", "samples", "seed", "shard"} {
+	for _, name := range []string{"workload", "target", "variant", "repeat", "until-fail", "no-retry", "size", "samples", "seed", "shard", "prefix"} {
 		cmd.MarkFlagsMutuallyExclusive(name, "resume")
 		cmd.MarkFlagsMutuallyExclusive(name, "rejudge")
 	}
@@ -103,10 +106,15 @@ Ctrl-C stops every child and keeps what has finished.`,
 	return cmd
 }
 
-func runSuite(ctx context.Context, st *store.Store, path string, opts runner.Options) (run *result.Run, err error) {
+func runSuite(ctx context.Context, st *store.Store, path string, prefixes []string, opts runner.Options) (run *result.Run, err error) {
 	if opts.Suite, err = suite.Load(path); err != nil {
 		return nil, err
 	}
+	installs, err := target.PrefixDrivers(prefixes)
+	if err != nil {
+		return nil, err
+	}
+	opts.Suite.Drivers = append(opts.Suite.Drivers, installs...)
 	return runner.Run(ctx, st, opts)
 }
 

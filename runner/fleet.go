@@ -23,12 +23,13 @@ type Inventory struct {
 
 // Targets finds every target of a suite, the built-in one if s is nil, and of
 // the user's settings in storeDir. It loads their drivers and contacts their hosts.
-func Targets(ctx context.Context, storeDir string, s *result.Suite, observer Observer) (Inventory, error) {
+// With apis it looks only for those.
+func Targets(ctx context.Context, storeDir string, s *result.Suite, observer Observer, apis ...result.API) (Inventory, error) {
 	s, err := suite.WithSettings(cmp.Or(s, suite.Builtin()), storeDir)
 	if err != nil {
 		return Inventory{}, err
 	}
-	f := &fleet{drivers: s.Drivers, apis: result.APIs, observer: observer}
+	f := &fleet{drivers: s.Drivers, apis: apis, observer: observer}
 	defer f.close()
 	return f.connect(ctx, s.Hosts)
 }

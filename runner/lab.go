@@ -178,9 +178,10 @@ func (l *Lab) variant(name string) result.Variant {
 // whyMissing says, from the absences, why no target matches an id or a glob.
 func (l *Lab) whyMissing(pattern string) string {
 	host, api := splitTarget(pattern)
+	anyDriver := strings.Count(pattern, "/") < 2
 	var reasons []string
 	for _, a := range l.Absences {
-		if a.Host == host && (a.API == "" || a.API == api) {
+		if a.Host == host && (a.API == "" || a.API == api) && (a.Driver == "" || anyDriver || strings.Contains(pattern, a.Driver)) {
 			reasons = append(reasons, strings.TrimPrefix(a.Driver+": "+a.Reason, ": "))
 		}
 	}

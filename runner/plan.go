@@ -162,7 +162,7 @@ func (p *planner) missingTargets(w *result.Workload) []string {
 	onlyHere := slices.Equal(w.APIs, []result.API{result.CPU})
 	for _, a := range p.Absences {
 		asked := func(pattern string) bool { return reaches(pattern, a.Host+":") && !slices.Contains(missing, pattern) }
-		if a.API == "" && (len(p.opts.Targets) == 0 && !onlyHere || slices.ContainsFunc(p.opts.Targets, asked)) {
+		if a.Host != "" && p.run.Machine(a.Host) == nil && (len(p.opts.Targets) == 0 && !onlyHere || slices.ContainsFunc(p.opts.Targets, asked)) {
 			missing = append(missing, a.Host+":*")
 		}
 	}

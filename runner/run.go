@@ -135,7 +135,10 @@ func Again(earlier *result.Run, cells []result.Cell, given Options) (Options, er
 	case earlier.Origin != "" || stored.Path == "":
 		opts.Suite = &stored
 	default:
-		opts.Suite, err = suite.Load(stored.Path)
+		// Installs that were named on the command line are not in the file.
+		if opts.Suite, err = suite.Load(stored.Path); err == nil {
+			opts.Suite.Drivers = suite.MergeDrivers(opts.Suite.Drivers, stored.Drivers)
+		}
 	}
 	return opts, err
 }

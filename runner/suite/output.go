@@ -80,6 +80,10 @@ func (r *reader) rule(k key, t outputTable) verdict.Rule {
 	r.check(k.at("ties"), verdict.Rule{Ties: t.Ties})
 	r.check(k.at("max_flip"), verdict.Rule{MaxFlip: t.MaxFlip})
 	r.check(k.at("ppd"), verdict.Rule{PPD: t.PPD})
+	if t.Mostly != nil {
+		rule.Mostly = &verdict.Mostly{Abs: t.Mostly.Abs, Share: t.Mostly.Share}
+		r.check(k.at("mostly"), verdict.Rule{Mostly: rule.Mostly})
+	}
 	if t.Raw != nil {
 		rule.Raw = &verdict.Layout{Type: t.Raw.Type, Shape: t.Raw.Shape, BigEndian: t.Raw.BigEndian, Image: t.Raw.Image}
 		if t.Raw.Type == "" {

@@ -107,6 +107,7 @@ type outputTable struct {
 	AllowShare  float64               `toml:"allow_share,omitempty"`
 	Ties        float64               `toml:"ties,omitempty"`
 	Bounds      bool                  `toml:"bounds,omitempty"`
+	Mostly      *mostlyTable          `toml:"mostly,omitempty,inline"`
 	MaxFlip     *float64              `toml:"max_flip,omitempty"`
 	Ignore      [][]int               `toml:"ignore,omitempty"`
 	Mask        string                `toml:"mask,omitempty"`
@@ -129,6 +130,11 @@ type toleranceKeys struct {
 type fieldTable struct {
 	toleranceKeys
 	Unjudged bool `toml:"unjudged,omitempty"`
+}
+
+type mostlyTable struct {
+	Abs   float64 `toml:"abs"`
+	Share float64 `toml:"share"`
 }
 
 type rawTable struct {

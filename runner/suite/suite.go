@@ -70,11 +70,16 @@ func WithSettings(s *result.Suite, storeDir string) (*result.Suite, error) {
 		return nil, fmt.Errorf("%s: workloads belong in a suite file, not in the settings", settings.Path)
 	}
 	all := *s
-	all.Drivers = merge(s.Drivers, settings.Drivers, func(d result.Driver) string { return d.Host + ":" + d.Name })
+	all.Drivers = MergeDrivers(s.Drivers, settings.Drivers)
 	all.Hosts = merge(s.Hosts, settings.Hosts, func(h result.Host) string { return h.Name })
 	all.Variants = merge(s.Variants, slices.Concat(settings.Variants, workload.Variants()), func(v result.Variant) string { return v.Name })
 	all.Expectations = slices.Concat(s.Expectations, settings.Expectations)
 	return &all, nil
+}
+
+// MergeDrivers returns own, and those of others whose names are still free.
+func MergeDrivers(own, others []result.Driver) []result.Driver {
+	return merge(own, others, func(d result.Driver) string { return d.Host + ":" + d.Name })
 }
 
 func merge[T any](own, others []T, name func(T) string) []T {

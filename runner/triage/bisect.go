@@ -167,7 +167,7 @@ func (s *search) try(ctx context.Context, index, repeat int, untilFail bool) (St
 	step := Step{Install: s.opts.Installs[index], Point: result.Point{Status: result.Error, Cause: "it has no target for this workload"}}
 	one := *s.opts.Suite
 	one.Drivers = s.drivers[index : index+1]
-	found, err := runner.Targets(ctx, s.store.Dir(), &one, runner.Observer{})
+	found, err := runner.Targets(ctx, s.store.Dir(), &one, runner.Observer{}, s.apis...)
 	if err != nil {
 		return step, err
 	}
