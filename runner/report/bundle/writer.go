@@ -65,6 +65,9 @@ func (w *Writer) Add(name string, executable bool, write func(io.Writer) error) 
 // Close writes the manifest, whose format, version and list of files it fills in.
 func (w *Writer) Close(m Manifest) error {
 	m.Format, m.Raydiff, m.Files = Format, result.Version(), w.files
+	if err := m.check(); err != nil {
+		return fmt.Errorf("the bundle could not be imported: %w", err)
+	}
 	data, err := json.MarshalIndent(m, "", " ")
 	if err != nil {
 		return err

@@ -78,10 +78,13 @@ func (r *Redactor) findPatterns(spans []span, s string) []span {
 // keyMark ends both the first and the last line of a PEM private key.
 const keyMark = "PRIVATE KEY-----"
 
-// privateKey finds the body of the first PEM private key, which ends with s if it is cut short.
+// privateKey finds the first PEM private key. One that is cut short reaches to that end of s.
 func privateKey(s string) (start, end int) {
 	if start = strings.Index(s, keyMark); start < 0 {
 		return -1, -1
+	}
+	if strings.Contains(s[max(0, start-len("END ENCRYPTED ")):start], "END ") {
+		return 0, start + len(keyMark)
 	}
 	if i := strings.Index(s[start+len(keyMark):], keyMark); i >= 0 {
 		return start, start + i + 2*len(keyMark)

@@ -48,31 +48,36 @@ type span struct {
 	kind       Kind
 }
 
-// Text returns s without its private parts. Where it has any, escape codes go
-// as well, since they can stand in the middle of a name.
+// Text returns s without its private parts. Escape codes stay, unless one
+// stands in the middle of such a part.
 func (r *Redactor) Text(s string) string {
 	if r == nil {
 		return s
 	}
-	clean := plain.Text(s)
-	spans := r.find(clean)
-	if len(spans) == 0 {
-		// The address of a terminal's link is inside an escape code.
-		if clean != s && len(r.find(s)) > 0 {
-			return clean
+	s = r.replace(s)
+	if clean := plain.Text(s); clean != s {
+		if redacted := r.replace(clean); redacted != clean {
+			return redacted
 		}
+	}
+	return s
+}
+
+func (r *Redactor) replace(s string) string {
+	spans := r.find(s)
+	if len(spans) == 0 {
 		return s
 	}
 	var out strings.Builder
 	done := 0
 	for _, sp := range spans {
 		if sp.start >= done {
-			out.WriteString(clean[done:sp.start])
+			out.WriteString(s[done:sp.start])
 			out.WriteString(sp.alias)
 		}
 		done = max(done, sp.end)
 	}
-	return out.String() + clean[done:]
+	return out.String() + s[done:]
 }
 
 // find returns the private spans of s by their start, the longest first. They may overlap.

@@ -1,0 +1,128 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// describeOutputs gives the findings on the outputs that fail, or on the furthest if none does.
+func describeOutputs(d *document, e *entry) {
+	for i, j := range e.judgements() {
+		c := &j.Comparison
+		if c.Verdict == "" || i > 0 && c.Verdict.Passes() {
+			continue
+		}
+		if i >= max(1, d.rows/4) {
+			d.leaveOut("the findings on the other outputs")
+			return
+		}
+		d.section("Findings in "+j.Output.Name, func() {
+			d.list("finding", findings(c))
+			describeFigures(d, j)
+			describeFields(d, c)
+			describeWorst(d, c)
+		})
+	}
+}
+
+func findings(c *verdict.Comparison) []string {
+	var list []string
+	for _, f := range c.Findings {
+		list = append(list, string(f.Kind)+": "+f.Message)
+	}
+	return list
+}
+
+// describeFigures gives the verdict, the rule behind it and the metrics.
+func describeFigures(d *document, j *result.Judgement) {
+	c, m := &j.Comparison, &j.Comparison.Metrics
+	unit := " values"
+	if c.Medium == verdict.Image {
+		unit = " pixels" + when(m.Width > 0, fmt.Sprintf(" of %dx%d", m.Width, m.Height))
+	}
+	optional := func(name string, n *verdict.Number, unit string) string {
+		if n == nil {
+			return ""
+		}
+		return name + " " + figures(*n) + unit
+	}
+	pairs := []string{
+		"Verdict", string(c.Verdict),
+		"Reference", cmp.Or(j.From, j.Reference.Name),
+		"Rule", c.Rule,
+		"Not equal", when(m.Total > 0, fmt.Sprintf("%d of %d%s (%s%%)", m.Differing, m.Total, unit, result.Percent(float64(m.Differing)/float64(m.Total)))),
+	}
+	if m.Differing > 0 {
+		pairs = append(pairs,
+			"Largest error", join(" at ", figures(m.MaxAbs), m.MaxAt),
+			"Metrics", join(", ", "MAE "+figures(m.MAE), "RMSE "+figures(m.RMSE), optional("bias", m.Bias, ""),
+				optional("PSNR", m.PSNR, " dB"), optional("SSIM", m.SSIM, ""), optional("mean FLIP", m.FlipMean, "")))
+	}
+	for _, note := range c.Notes[:min(len(c.Notes), d.rows)] {
+		pairs = append(pairs, "Note", note)
+	}
+	d.facts(pairs...)
+}
+
+// describeFields lists a dump's fields that differ, the failing ones first.
+func describeFields(d *document, c *verdict.Comparison) {
+	fields := slices.DeleteFunc(slices.Clone(c.Fields), func(f verdict.Field) bool { return f.Differing == 0 })
+	slices.SortStableFunc(fields, func(a, b verdict.Field) int { return cmp.Compare(b.Failing, a.Failing) })
+	var rows [][]string
+	for _, f := range fields {
+		abs, rel := "", ""
+		if f.WorstAbs != nil {
+			abs = figures(f.WorstAbs.Abs)
+		}
+		if f.WorstRel != nil && !f.Integer {
+			rel = figures(f.WorstRel.Rel)
+		}
+		rows = append(rows, []string{
+			cmp.Or(f.Name, "(no label)"), fmt.Sprintf("%d of %d", f.Failing, f.Total), strconv.FormatInt(f.Differing, 10), abs, rel, f.Rule,
+			when(f.Failing > 0, tolerance(f.Passing)),
+		})
+	}
+	d.table("field", []string{"Field", "Failing", "Not equal", "Largest error", "Largest relative", "Rule", "Would pass with"}, rows)
+}
+
+func tolerance(t *verdict.Tolerance) string {
+	if t == nil {
+		return "no tolerance"
+	}
+	return join(" or ", toleranceFlags(*t, "")...)
+}
+
+// toleranceFlags gives each limit as its name, after a prefix, and its value.
+func toleranceFlags(t verdict.Tolerance, prefix string) (limits []string) {
+	if t.Abs != nil {
+		limits = append(limits, fmt.Sprint(prefix, "abs=", *t.Abs))
+	}
+	if t.Rel != nil {
+		limits = append(limits, fmt.Sprint(prefix, "rel=", *t.Rel))
+	}
+	if t.ULP != nil {
+		limits = append(limits, fmt.Sprint(prefix, "ulp=", *t.ULP))
+	}
+	return limits
+}
+
+func describeWorst(d *document, c *verdict.Comparison) {
+	if len(c.Worst) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, v := range c.Worst {
+		outcome := "passes"
+		if v.Fails {
+			outcome = "fails"
+		}
+		rows = append(rows, []string{v.Place, v.Field, when(v.Line > 0, strconv.FormatInt(v.Line, 10)), v.Ref, v.Got, figures(v.Rel), outcome})
+	}
+	d.paragraph("The worst values:")
+	d.table("value", []string{"Place", "Field", "Line", "Reference", "Result", "Relative error", "Outcome"}, rows)
+}

@@ -1,0 +1,137 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// Of a long log, only this much at each end is searched for the fault: more when there is one to find.
+const (
+	logEnd      = 32 << 10
+	faultLogEnd = 1 << 20
+)
+
+// describeLogs gives the lines around the fault, or else the last ones.
+func (r *Report) describeLogs(d *document, e *entry) {
+	a := e.attempt
+	if a == nil {
+		return
+	}
+	d.section("Logs", func() {
+		r.describeStreams(d, a, "")
+		d.code("Kernel log:", d.excerpt(a.KernelLog, ""), "")
+		if e.explanation == nil {
+			return
+		}
+		for _, x := range e.explanation.Experiments {
+			if strings.Contains(x.Title, "logging") && x.Example.Stderr.Hash != a.Stderr.Hash {
+				r.describeStreams(d, &result.Attempt{Stderr: x.Example.Stderr, Fault: x.Example.Fault}, ", "+x.Title)
+			}
+		}
+	})
+}
+
+// describeStreams leaves out a stream that was compared and has no fault in it, since its findings say more.
+func (r *Report) describeStreams(d *document, a *result.Attempt, condition string) {
+	for _, stream := range []struct {
+		name string
+		file result.File
+	}{{"Standard error", a.Stderr}, {"Standard output", a.Stdout}} {
+		lines := r.logLines(stream.file, a.Fault != "")
+		compared := slices.ContainsFunc(a.Judgements, func(j result.Judgement) bool { return j.Output.Hash == stream.file.Hash })
+		if !compared || faultLine(lines, a.Fault) >= 0 {
+			d.code(stream.name+condition+":", d.excerpt(lines, a.Fault), d.clip(plain.Text(a.Fault)))
+		}
+	}
+}
+
+func faultLine(lines []string, fault string) int {
+	fault, _, _ = strings.Cut(strings.TrimSpace(plain.Text(fault)), "\n")
+	return slices.IndexFunc(lines, func(line string) bool { return fault != "" && strings.Contains(line, fault) })
+}
+
+// excerpt returns as many lines as there is room for, and says how many went before and after.
+func (d *document) excerpt(lines []string, fault string) string {
+	end := len(lines)
+	if at := faultLine(lines, fault); at >= 0 {
+		end = min(end, max(d.logLines, at+1+d.logLines/3))
+	}
+	start := max(0, end-d.logLines)
+	if start > 0 || end < len(lines) {
+		d.leaveOut("the whole logs")
+	}
+	return join("\n",
+		when(start > 0, "[earlier lines left out]"),
+		strings.Join(d.clipAll(lines[start:end]), "\n"),
+		when(end < len(lines), "["+english.Plural(len(lines)-end, "more line", "")+"]"))
+}
+
+// logLines returns a log's lines, redacted and plain, or one that says why it cannot.
+func (r *Report) logLines(f result.File, hasFault bool) []string {
+	if f.Hash == "" || f.Size == 0 {
+		return nil
+	}
+	type key struct {
+		hash result.Hash
+		end  int64
+	}
+	k := key{f.Hash, logEnd}
+	if hasFault {
+		k.end = faultLogEnd
+	}
+	if lines, ok := r.logs.Load(k); ok {
+		return lines.([]string)
+	}
+	data, err := r.readEnds(f, k.end)
+	switch {
+	case err != nil:
+		data = []byte("[the log cannot be read: " + err.Error() + "]")
+	case bytes.Count(data, []byte{0}) > len(data)/1000:
+		data = []byte("[" + humanize.IBytes(uint64(f.Size)) + " that are not text]")
+	}
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	lines := strings.Split(strings.Trim(plain.Text(r.redactor.Text(text)), "\n"), "\n")
+	r.logs.Store(k, lines)
+	return lines
+}
+
+// readEnds returns a file, or if it is long the whole lines within n bytes of each end.
+func (r *Report) readEnds(f result.File, n int64) ([]byte, error) {
+	src, err := r.open(f)
+	if err != nil {
+		return nil, err
+	}
+	defer src.Close()
+	if f.Size <= 2*n {
+		return io.ReadAll(src)
+	}
+	head, tail := make([]byte, n), make([]byte, n)
+	if _, err := src.ReadAt(head, 0); err != nil {
+		return nil, err
+	}
+	if _, err := src.ReadAt(tail, f.Size-n); err != nil {
+		return nil, err
+	}
+	head = head[:bytes.LastIndexAny(head, "\r\n")+1]
+	_, tail, _ = bytes.Cut(tail, []byte("\n"))
+	gap := fmt.Sprintf("[%s left out]\n", humanize.IBytes(uint64(f.Size)-uint64(len(head)+len(tail))))
+	return slices.Concat(head, []byte(gap), tail), nil
+}
+
+func (r *Report) open(f result.File) (*os.File, error) {
+	src, err := r.source(f)
+	if err != nil {
+		return nil, err
+	}
+	return os.Open(src.Path)
+}

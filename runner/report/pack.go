@@ -1,0 +1,180 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/raydiff/raydiff/runner/report/bundle"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// mostPictures is how many cells of a bundle get a picture; the page shows the rest.
+const mostPictures = 10
+
+// packer fills one bundle.
+type packer struct {
+	*Report
+	out      *bundle.Writer
+	manifest bundle.Manifest
+	warnings []string
+}
+
+func (r *Report) writeBundle(ctx context.Context, w io.Writer, x Export) (warnings []string, err error) {
+	p := &packer{Report: r, out: bundle.NewWriter(w, r.subject.Run.Started), manifest: r.manifest()}
+	if err := p.leaveOutPrivate(ctx, x.Include); err != nil {
+		return nil, err
+	}
+	p.warnOfUndeclared()
+	for _, step := range []func(context.Context, Export) error{p.addDocuments, p.addPictures, p.addFiles} {
+		if err := step(ctx, x); err != nil {
+			return nil, err
+		}
+	}
+	return p.warnings, p.out.Close(p.manifest)
+}
+
+// leaveOutPrivate takes the files that the user does not let through out of the records, which then say so.
+func (p *packer) leaveOutPrivate(ctx context.Context, include func(Private) bool) error {
+	files := exactFiles(&p.manifest)
+	private, err := p.privateAmong(ctx, files)
+	if err != nil {
+		return err
+	}
+	out := map[result.Hash]bool{}
+	for _, f := range private {
+		if include == nil || !include(f) {
+			out[f.File.Hash] = true
+			p.warnings = append(p.warnings, "left out of the bundle: "+f.String())
+		}
+	}
+	for _, f := range files {
+		if out[f.Hash] {
+			*f.File = result.File{Name: f.Name}
+		}
+	}
+	for _, run := range p.manifest.Runs() {
+		run.Sources = keep(run.Sources, func(f result.File) bool { return f.Hash != "" })
+	}
+	p.manifest.Run.Warnings = append(p.manifest.Run.Warnings, p.warnings...)
+	return nil
+}
+
+// warnOfUndeclared tells of the files in the suite's folder that a command uses and a rerun would lack.
+func (p *packer) warnOfUndeclared() {
+	for _, w := range p.manifest.Run.Suite.Workloads {
+		for _, arg := range slices.Concat(w.Build, w.Command, []string{w.Dir}) {
+			_, name, found := strings.Cut(arg, "{suite}/")
+			declared := slices.ContainsFunc(w.Sources, func(s string) bool { return strings.HasPrefix(name, s) || strings.HasPrefix(s, name) })
+			if warning := fmt.Sprintf("a rerun will lack %s: list it in the workload's inputs to have it bundled", name); found && !declared && !slices.Contains(p.warnings, warning) {
+				p.warnings = append(p.warnings, warning)
+			}
+		}
+	}
+}
+
+func (p *packer) add(name string, write func(io.Writer) error) error {
+	_, err := p.out.Add(name, false, write)
+	return err
+}
+
+func (p *packer) addBytes(name string, data []byte) error {
+	return p.add(name, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+func (p *packer) addDocuments(ctx context.Context, x Export) error {
+	for _, x.Form = range []Form{Text, Page} {
+		if err := p.add("report"+x.Extension(), func(w io.Writer) error { return p.write(ctx, w, x) }); err != nil {
+			return err
+		}
+	}
+	if suite := p.manifest.Run.Suite; suite.Text != "" {
+		return p.addBytes("suite/"+suiteFile(suite), []byte(suite.Text))
+	}
+	return nil
+}
+
+// addPictures adds one for each of the first bad cells, and a contact sheet for each of their workloads.
+func (p *packer) addPictures(ctx context.Context, x Export) error {
+	entries, sheets, pictures := p.notable(), map[string]bool{}, 0
+	if len(p.entries) == 1 {
+		entries = p.entries
+	}
+	for _, e := range entries {
+		j := p.imageOf(e)
+		if j == nil || pictures == mostPictures {
+			continue
+		}
+		pictures++
+		names := map[Form]string{Picture: cellName(e.CellKey)}
+		if !sheets[e.Workload] && len(p.byWorkload[e.Workload]) > 1 {
+			sheets[e.Workload], names[ContactSheet] = true, strings.ReplaceAll(e.Workload, "/", "-")+"_drivers"
+		}
+		for _, x.Form = range []Form{Picture, ContactSheet} {
+			if names[x.Form] == "" {
+				continue
+			}
+			data, err := p.pictureOf(ctx, e, j, x)
+			if err != nil { // an output that cannot be read is often the very bug
+				p.warnings = append(p.warnings, fmt.Sprintf("no picture of %s: %v", e, err))
+				break
+			}
+			if err := p.addBytes("pictures/"+names[x.Form]+".png", data); err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// addFiles adds each content once, but sources under each of their names, so that the suite's folder is whole.
+func (p *packer) addFiles(ctx context.Context, _ Export) error {
+	type content struct {
+		hash   result.Hash
+		log    bool
+		source string
+	}
+	added := map[content]result.File{}
+	for _, f := range packedFiles(&p.manifest) {
+		key := content{f.Hash, f.role == roleLog, when(f.role == "source", f.Name)}
+		stored, ok := added[key]
+		if !ok {
+			var err error
+			if stored, err = p.addFile(f); err != nil {
+				return err
+			}
+			added[key] = stored
+		}
+		f.Hash, f.Size = stored.Hash, stored.Size
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *packer) addFile(f packed) (result.File, error) {
+	src, err := p.open(*f.File)
+	if err != nil {
+		return result.File{}, err
+	}
+	defer src.Close()
+	stored, err := p.out.Add(path.Join(f.folder, cmp.Or(f.Name, f.role)), f.Executable, func(w io.Writer) error {
+		if f.role == roleLog {
+			return p.redactor.Copy(w, src)
+		}
+		_, err := io.Copy(w, src)
+		return err
+	})
+	if err == nil && f.role != roleLog && stored.Hash != f.Hash {
+		err = fmt.Errorf("the %s %s has changed since it was compared", f.role, f.Name)
+	}
+	return stored, err
+}

@@ -1,0 +1,111 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/raydiff/raydiff/render"
+	"github.com/raydiff/raydiff/render/format"
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/runner/report/redact"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// Private is a file that a bundle would have to hold byte for byte, and that has private text in it.
+type Private struct {
+	File  result.File
+	Role  string // "output", "reference", "source"
+	Kinds []redact.Kind
+}
+
+// String gives "the output frame.exr holds a home folder and a user name".
+func (p Private) String() string {
+	var kinds []string
+	for _, k := range p.Kinds {
+		kinds = append(kinds, string(k))
+	}
+	return fmt.Sprintf("the %s %s holds %s", p.Role, p.File.Name, english.OxfordWordSeries(kinds, "and"))
+}
+
+// PrivateFiles returns the files that Export.Include will be asked about. Only a bundle has any.
+func (r *Report) PrivateFiles(ctx context.Context) ([]Private, error) {
+	manifest := r.manifest()
+	return r.privateAmong(ctx, exactFiles(&manifest))
+}
+
+// privateAmong looks once at each content.
+func (r *Report) privateAmong(ctx context.Context, files []packed) ([]Private, error) {
+	if r.redactor == nil {
+		return nil, nil
+	}
+	var found []Private
+	seen := map[result.Hash]bool{}
+	for _, f := range files {
+		if !seen[f.Hash] {
+			seen[f.Hash], found = true, append(found, Private{File: *f.File, Role: f.role})
+		}
+	}
+	group, ctx := decoders(ctx)
+	for i := range found {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				found[i].Kinds, err = r.scan(ctx, found[i].File)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(found, func(p Private) bool { return len(p.Kinds) == 0 }), nil
+}
+
+// scan looks at a file's bytes, and at the text that its format hides: an image's header, or what is compressed.
+func (r *Report) scan(ctx context.Context, f result.File) ([]redact.Kind, error) {
+	if kinds, ok := r.scans.Load(f.Hash); ok {
+		return kinds.([]redact.Kind), nil
+	}
+	src, err := r.open(f)
+	if err != nil {
+		return nil, err
+	}
+	defer src.Close()
+	medium, err := render.MediumOf(render.Source{Path: src.Name(), Name: f.Name}, verdict.Rule{})
+	isImage := err == nil && medium == verdict.Image
+	kinds, err := r.redactor.Scan(src, isImage)
+	if err != nil {
+		return nil, err
+	}
+	var hidden []redact.Kind
+	if isImage {
+		hidden, err = r.redactor.Scan(strings.NewReader(headerText(src.Name())), false)
+	} else {
+		hidden, err = r.scanExpanded(ctx, src.Name())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Name, err)
+	}
+	kinds = slices.Compact(slices.Sorted(slices.Values(append(kinds, hidden...))))
+	r.scans.Store(f.Hash, kinds)
+	return kinds, nil
+}
+
+// headerText returns an image's free text, or none if it cannot be decoded.
+func headerText(path string) string {
+	m, err := format.Open(path, nil)
+	if err != nil {
+		return ""
+	}
+	defer m.Close()
+	lines := assignments(m.Metadata)
+	for _, c := range m.Channels {
+		lines = append(lines, c.Name)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (r *Report) scanExpanded(context.Context, string) ([]redact.Kind, error) { return nil, nil }

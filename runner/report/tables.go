@@ -1,0 +1,97 @@
+package report
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// sheet writes CSV in which no text can become a spreadsheet's formula.
+type sheet struct{ *csv.Writer }
+
+func (s sheet) row(cells ...string) error {
+	for i, cell := range cells {
+		if _, err := strconv.ParseFloat(cell, 64); err == nil && !strings.ContainsAny(cell, "nNxX_") {
+			continue // a decimal number, which may have a sign
+		}
+		if cells[i] = plain.Line(cell); strings.IndexAny(cells[i], "=+-@") == 0 {
+			cells[i] = "'" + cells[i]
+		}
+	}
+	return s.Write(cells)
+}
+
+func (s sheet) close() error {
+	s.Flush()
+	return s.Error()
+}
+
+func exact(n verdict.Number) string { return strconv.FormatFloat(float64(n), 'g', -1, 64) }
+
+// writeCellsCSV gives a row to each cell, with the figures of its furthest output.
+func (r *Report) writeCellsCSV(w io.Writer) error {
+	s := sheet{csv.NewWriter(w)}
+	err := s.row("workload", "target", "variant", "status", "cause", "attempts", "failures", "device", "driver", "version", "change",
+		"seconds", "output", "verdict", "differing", "total", "max_abs", "rmse")
+	for _, e := range r.entries {
+		if err != nil {
+			return err
+		}
+		var change, took string
+		if e.change != nil {
+			change = string(e.change.Kind)
+		}
+		if e.attempt != nil {
+			took = exact(verdict.Number(e.attempt.Duration.Seconds()))
+		}
+		output := make([]string, 6)
+		if js := e.judgements(); len(js) > 0 && js[0].Comparison.Verdict != "" {
+			m := js[0].Comparison.Metrics
+			output = []string{
+				js[0].Output.Name, string(js[0].Comparison.Verdict),
+				strconv.FormatInt(m.Differing, 10), strconv.FormatInt(m.Total, 10), exact(m.MaxAbs), exact(m.RMSE),
+			}
+		}
+		err = s.row(append([]string{
+			e.Workload, e.Target, e.Variant, string(e.Status), e.Cause, strconv.Itoa(e.Attempts), strconv.Itoa(e.Failures),
+			e.target.Name, e.target.Driver, e.target.Version, change, took,
+		}, output...)...)
+	}
+	return s.close()
+}
+
+// writeCellsJSON gives the run's own record of each cell, with its history and explanation.
+func (r *Report) writeCellsJSON(w io.Writer) error {
+	type cell struct {
+		*result.Cell
+		History     *result.History     `json:"history,omitempty"`
+		Explanation *result.Explanation `json:"explanation,omitempty"`
+	}
+	run := r.subject.Run
+	all := struct {
+		ID       string               `json:"id"`
+		Title    string               `json:"title"`
+		Started  time.Time            `json:"started"`
+		Raydiff  string               `json:"raydiff"`
+		Suite    string               `json:"suite"`
+		Targets  []result.Target      `json:"targets,omitempty"`
+		Machines []result.Machine     `json:"machines,omitempty"`
+		Warnings []string             `json:"warnings,omitempty"`
+		Cells    []cell               `json:"cells"`
+		Changes  []*result.CellChange `json:"changes,omitempty"`
+	}{run.ID, r.Title(), run.Started, run.Raydiff, run.Suite.Name, run.Targets, run.Machines, run.Warnings, nil, r.changes()}
+	for _, e := range r.entries {
+		all.Cells = append(all.Cells, cell{e.Cell, e.history, e.explanation})
+	}
+	enc := json.NewEncoder(w)
+	enc.SetIndent("", "  ")
+	enc.SetEscapeHTML(false)
+	return enc.Encode(all)
+}
