@@ -1,5 +1,255 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 
-func newReportCommand() *cobra.Command { return &cobra.Command{Use: "report", Hidden: true} }
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/report"
+	"github.com/raydiff/raydiff/runner/report/stored"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/store"
+)
+
+// reportFlags are the flags of report, as they were typed.
+type reportFlags struct {
+	outputs, values, sheets     []string
+	tracker, project            string
+	only                        runner.Filter
+	bad, keep, includeAll, json bool
+
+	// diff takes the rule for two plain files, with the flags of the diff command.
+	diff    diffFlags
+	diffCmd cobra.Command
+}
+
+func newReportCommand() *cobra.Command {
+	var f reportFlags
+	cmd := &cobra.Command{
+		Use:   "report [RUN | BEFORE AFTER | REF GOT]",
+		Short: "Write a bug report: tracker text, pictures, a page or a bundle",
+		Long: `Report describes a run or some of its cells, two runs, or two plain files. Without -o it prints
+the text for a bug tracker. The ending of each -o chooses a form:
+
+  .html            one page that works offline
+  .md .jira .txt   text for GitHub or GitLab, Jira, or Bugzilla
+  .png             reference, result, difference and enlarged crops
+  .zip             a bundle of all those and the original files, for raydiff import and rerun
+  .csv .json .xml  the cells as a table, as records, or as JUnit XML
+
+Secrets, user names and home folders are left out, and hosts and GPU UUIDs get aliases. A file
+that must stay byte-exact and holds such text goes into a bundle only if you agree.
+
+` + runArgument + "\nTwo plain files are judged by the same flags as in raydiff diff.",
+		Example: `  raydiff report -o report.html
+  raydiff report -w cornell -t opencl/rusticl/0 -o bug.md -o bug.png -o bug.zip
+  raydiff report 1a2b3c4d 5e6f7a8b -o upgrade.html
+  raydiff report ref.txt got.txt --rel 1e-10 --values differing.csv`,
+		Args: cobra.MaximumNArgs(2),
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVarP(&f.outputs, "output", "o", nil, "write this `FILE`; repeatable")
+	flags.StringArrayVar(&f.sheets, "sheet", nil, "write a contact sheet of all drivers to this .png `FILE`")
+	flags.StringArrayVar(&f.values, "values", nil, "write every differing value to this .csv or .json `FILE`")
+	flags.StringVar(&f.tracker, "tracker", "", "use the markup and limits of `NAME`: github, gitlab, jira or bugzilla")
+	flags.StringVar(&f.project, "new-issue", "", "print the address of a filled-in new issue in the project at `URL`")
+	addFilterFlags(flags, &f.only)
+	flags.BoolVar(&f.bad, "failed", false, "only the cells that are not good")
+	flags.BoolVar(&f.includeAll, "include-private", false, "bundle outputs and sources that hold private text, without asking")
+	flags.BoolVar(&f.keep, "no-redact", false, "keep everything: secrets, names, paths, hosts and UUIDs")
+	flags.BoolVar(&f.json, "json", false, "print the title, the text and the files written as JSON")
+	f.diff.register(&f.diffCmd)
+	f.diffCmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flags.Lookup(flag.Name) == nil && flag.Name != "flip-map" {
+			flag.Hidden = true
+			flags.AddFlag(flag)
+		}
+	})
+	return cmd
+}
+
+// reportOutput is the value that report prints with --json.
+type reportOutput struct {
+	Run     string         `json:"run,omitempty"`
+	Title   string         `json:"title"`
+	Text    string         `json:"text"`
+	Address string         `json:"address,omitempty"`
+	Files   []report.Saved `json:"files"`
+}
+
+func (f *reportFlags) run(cmd *cobra.Command, args []string) error {
+	tracker, files, err := f.exports(cmd)
+	if err != nil {
+		return err
+	}
+	if len(args) == 2 && slices.ContainsFunc(args, isPlainFile) {
+		subject, err := f.ofFiles(cmd, args[0], args[1])
+		if err != nil {
+			return err
+		}
+		return f.write(cmd, subject, "", tracker, files)
+	}
+	return withStore(func(cmd *cobra.Command, st *store.Store, args []string) error {
+		subject, err := f.ofRuns(cmd, st, args)
+		if err != nil {
+			return err
+		}
+		return f.write(cmd, subject, subject.Run.ID, tracker, files)
+	})(cmd, args)
+}
+
+// isPlainFile tells a file to compare from a run's id and from a suite.
+func isPlainFile(arg string) bool {
+	_, err := os.Stat(arg)
+	return (err == nil || namesSuite(arg)) && filepath.Ext(arg) != ".toml"
+}
+
+// reportFile is one to write.
+type reportFile struct {
+	path string
+	report.Export
+}
+
+// exports checks the names of all the files before any is written.
+func (f *reportFlags) exports(cmd *cobra.Command) (tracker report.Tracker, files []reportFile, err error) {
+	if f.tracker != "" {
+		if tracker, err = report.ParseTracker(f.tracker); err != nil {
+			return tracker, nil, err
+		}
+	}
+	for _, flag := range []struct {
+		paths []string
+		forms map[report.Form]report.Form // in place of the usual ones
+		usage string
+	}{
+		{f.outputs, nil, ""},
+		{f.sheets, map[report.Form]report.Form{report.Picture: report.ContactSheet}, "--sheet writes .png"},
+		{f.values, map[report.Form]report.Form{report.CellsCSV: report.ValuesCSV, report.CellsJSON: report.ValuesJSON}, "--values writes .csv or .json"},
+	} {
+		for _, path := range flag.paths {
+			x, err := report.ExportFor(path)
+			if form, ok := flag.forms[x.Form]; ok && err == nil {
+				x.Form = form
+			} else if flag.forms != nil {
+				err = fmt.Errorf("%s: %s", path, flag.usage)
+			}
+			if slices.ContainsFunc(files, func(other reportFile) bool { return filepath.Clean(other.path) == filepath.Clean(path) }) {
+				err = fmt.Errorf("%s is named twice", path)
+			}
+			if err != nil {
+				return tracker, nil, err
+			}
+			if f.tracker != "" {
+				x.Tracker = tracker
+			}
+			x.Include = func(p report.Private) bool {
+				return f.includeAll || confirm(cmd, plain.Line(p.String())+", and cannot be redacted. Put it in the bundle?")
+			}
+			files = append(files, reportFile{path, x})
+		}
+	}
+	return tracker, files, nil
+}
+
+func (f *reportFlags) ofFiles(cmd *cobra.Command, ref, got string) (report.Subject, error) {
+	if !f.only.Empty() || f.bad {
+		return report.Subject{}, errors.New("two plain files have no cells to choose from")
+	}
+	rule, err := f.diff.rule(&f.diffCmd)
+	if err != nil {
+		return report.Subject{}, err
+	}
+	return report.OfFiles(cmd.Context(), ref, got, rule)
+}
+
+func (f *reportFlags) ofRuns(cmd *cobra.Command, st *store.Store, args []string) (s report.Subject, err error) {
+	f.diffCmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed {
+			err = fmt.Errorf("--%s is for two plain files; a run keeps the rules that it was judged by", flag.Name)
+		}
+	})
+	if err != nil {
+		return s, err
+	}
+	run, err := findRun(st, optional(args[max(0, len(args)-1):]))
+	if err != nil {
+		return s, err
+	}
+	cells, err := chosenCells(run, f.only, func(c *result.Cell) bool { return !f.bad || !c.Status.Good() })
+	if err != nil {
+		return s, err
+	}
+	if len(cells) == 0 {
+		return s, fmt.Errorf("--failed chooses no cell of run %s", result.ShortID(run.ID))
+	}
+	var keys []result.CellKey
+	for _, c := range cells {
+		keys = append(keys, c.CellKey)
+	}
+	if len(args) < 2 {
+		return stored.Subject(st, run, keys)
+	}
+	before, err := findRun(st, args[0])
+	if err != nil {
+		return s, err
+	}
+	return stored.Contrast(cmd.Context(), st, before, run, keys)
+}
+
+func (f *reportFlags) write(cmd *cobra.Command, subject report.Subject, runID string, tracker report.Tracker, files []reportFile) error {
+	r, err := report.New(subject, report.Privacy(f.keep))
+	if err != nil {
+		return err
+	}
+	stdout, stderr := cmd.OutOrStdout(), cmd.ErrOrStderr()
+	out := reportOutput{Run: runID, Title: r.Title(), Files: []report.Saved{}}
+	if f.project != "" {
+		address, whole, err := r.IssueAddress(tracker, f.project)
+		if err != nil {
+			return err
+		}
+		if out.Address = address.String(); !whole {
+			fmt.Fprintln(stderr, "warning: an address has room for only a shortened text; raydiff report prints all of it")
+		}
+	}
+	for _, file := range files {
+		saved, err := r.Save(cmd.Context(), file.path, file.Export)
+		if err != nil {
+			return err
+		}
+		out.Files = append(out.Files, saved)
+		for _, warning := range saved.Warnings {
+			fmt.Fprintln(stderr, "warning:", plain.Line(warning))
+		}
+		if !f.json {
+			fmt.Fprintf(stdout, "wrote %s (%s)%s\n", plain.Line(saved.Path), humanize.Bytes(uint64(saved.Size)), fromRun(runID))
+		}
+	}
+	switch {
+	case f.json:
+		out.Text = r.Text(tracker)
+		return printJSON(stdout, out)
+	case out.Address != "":
+		fmt.Fprintln(stdout, out.Address)
+	case len(files) == 0:
+		return r.Write(cmd.Context(), stdout, report.Export{Form: report.Text, Tracker: tracker})
+	}
+	return nil
+}
+
+func fromRun(id string) string {
+	if id == "" {
+		return ""
+	}
+	return " from run " + result.ShortID(id)
+}

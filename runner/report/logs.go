@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/runner/report/redact"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -49,13 +50,14 @@ func (r *Report) describeStreams(d *document, a *result.Attempt, condition strin
 	}{{"Standard error", a.Stderr}, {"Standard output", a.Stdout}} {
 		lines := r.logLines(stream.file, a.Fault != "")
 		compared := slices.ContainsFunc(a.Judgements, func(j result.Judgement) bool { return j.Output.Hash == stream.file.Hash })
-		if !compared || faultLine(lines, a.Fault) >= 0 {
+		if !compared || FaultLine(lines, a.Fault) >= 0 {
 			d.code(stream.name+condition+":", d.excerpt(lines, a.Fault), d.clip(plain.Text(a.Fault)))
 		}
 	}
 }
 
-func faultLine(lines []string, fault string) int {
+// FaultLine returns the index of the first line that holds an attempt's Fault, or -1.
+func FaultLine(lines []string, fault string) int {
 	fault, _, _ = strings.Cut(strings.TrimSpace(plain.Text(fault)), "\n")
 	return slices.IndexFunc(lines, func(line string) bool { return fault != "" && strings.Contains(line, fault) })
 }
@@ -63,7 +65,7 @@ func faultLine(lines []string, fault string) int {
 // excerpt returns as many lines as there is room for, and says how many went before and after.
 func (d *document) excerpt(lines []string, fault string) string {
 	end := len(lines)
-	if at := faultLine(lines, fault); at >= 0 {
+	if at := FaultLine(lines, fault); at >= 0 {
 		end = min(end, max(d.logLines, at+1+d.logLines/3))
 	}
 	start := max(0, end-d.logLines)
@@ -78,9 +80,6 @@ func (d *document) excerpt(lines []string, fault string) string {
 
 // logLines returns a log's lines, redacted and plain, or one that says why it cannot.
 func (r *Report) logLines(f result.File, hasFault bool) []string {
-	if f.Hash == "" || f.Size == 0 {
-		return nil
-	}
 	type key struct {
 		hash result.Hash
 		end  int64
@@ -92,39 +91,59 @@ func (r *Report) logLines(f result.File, hasFault bool) []string {
 	if lines, ok := r.logs.Load(k); ok {
 		return lines.([]string)
 	}
-	data, err := r.readEnds(f, k.end)
-	switch {
-	case err != nil:
-		data = []byte("[the log cannot be read: " + err.Error() + "]")
-	case bytes.Count(data, []byte{0}) > len(data)/1000:
-		data = []byte("[" + humanize.IBytes(uint64(f.Size)) + " that are not text]")
+	lines, err := readLog(r.subject.Files, f, k.end, r.redactor)
+	if err != nil {
+		lines = []string{"[" + r.notShown(err) + "]"}
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	lines := strings.Split(strings.Trim(plain.Text(r.redactor.Text(text)), "\n"), "\n")
 	r.logs.Store(k, lines)
 	return lines
 }
 
+// ReadLog returns a stream's lines without control characters, and not redacted. Of
+// a long one it gives those within end bytes of each end, and a line for the gap.
+func ReadLog(files result.Files, f result.File, end int64) ([]string, error) {
+	return readLog(files, f, end, nil)
+}
+
+func readLog(files result.Files, f result.File, end int64, redactor *redact.Redactor) ([]string, error) {
+	if f.Hash == "" || f.Size == 0 {
+		return nil, nil
+	}
+	path, err := files.Path(f.Hash)
+	if err != nil {
+		return nil, err
+	}
+	data, err := readEnds(path, f.Size, end)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.Count(data, []byte{0}) > 4+len(data)/1000 {
+		return []string{"[" + humanize.IBytes(uint64(f.Size)) + " that are not text]"}, nil
+	}
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	return strings.Split(strings.Trim(plain.Text(redactor.Text(text)), "\n"), "\n"), nil
+}
+
 // readEnds returns a file, or if it is long the whole lines within n bytes of each end.
-func (r *Report) readEnds(f result.File, n int64) ([]byte, error) {
-	src, err := r.open(f)
+func readEnds(path string, size, n int64) ([]byte, error) {
+	src, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer src.Close()
-	if f.Size <= 2*n {
+	if size <= 2*n {
 		return io.ReadAll(src)
 	}
 	head, tail := make([]byte, n), make([]byte, n)
 	if _, err := src.ReadAt(head, 0); err != nil {
 		return nil, err
 	}
-	if _, err := src.ReadAt(tail, f.Size-n); err != nil {
+	if _, err := src.ReadAt(tail, size-n); err != nil {
 		return nil, err
 	}
 	head = head[:bytes.LastIndexAny(head, "\r\n")+1]
 	_, tail, _ = bytes.Cut(tail, []byte("\n"))
-	gap := fmt.Sprintf("[%s left out]\n", humanize.IBytes(uint64(f.Size)-uint64(len(head)+len(tail))))
+	gap := fmt.Sprintf("[%s left out]\n", humanize.IBytes(uint64(size)-uint64(len(head)+len(tail))))
 	return slices.Concat(head, []byte(gap), tail), nil
 }
 

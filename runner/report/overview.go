@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/raydiff/raydiff/runner/report/markup"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -95,6 +96,20 @@ func (r *Report) describeEnvironment(d *document, entries []*entry) {
 		}
 		d.level--
 	})
+}
+
+// Environment returns the facts of a target's device, driver and machine, not redacted.
+func Environment(run *result.Run, target string) (facts markup.Facts) {
+	d := &document{room: room{rows: 500, letters: 4000}}
+	t := cmp.Or(run.Target(target), &result.Target{})
+	describeTarget(d, t)
+	if m := run.Machine(t.Host); m != nil {
+		describeMachine(d, m)
+	}
+	for _, block := range d.blocks {
+		facts = append(facts, block.(markup.Facts)...)
+	}
+	return facts
 }
 
 func describeTarget(d *document, t *result.Target) {

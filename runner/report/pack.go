@@ -91,7 +91,7 @@ func (p *packer) addBytes(name string, data []byte) error {
 
 func (p *packer) addDocuments(ctx context.Context, x Export) error {
 	for _, x.Form = range []Form{Text, Page} {
-		if err := p.add("report"+x.Extension(), func(w io.Writer) error { return p.write(ctx, w, x) }); err != nil {
+		if err := p.add("report"+x.Extension(), func(w io.Writer) error { return p.Write(ctx, w, x) }); err != nil {
 			return err
 		}
 	}

@@ -1,8 +1,11 @@
 package report
 
 import (
+	"archive/zip"
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -10,6 +13,7 @@ import (
 
 	"github.com/raydiff/raydiff/render"
 	"github.com/raydiff/raydiff/render/format"
+	"github.com/raydiff/raydiff/render/format/content"
 	"github.com/raydiff/raydiff/render/verdict"
 	"github.com/raydiff/raydiff/runner/report/redact"
 	"github.com/raydiff/raydiff/runner/result"
@@ -84,7 +88,7 @@ func (r *Report) scan(ctx context.Context, f result.File) ([]redact.Kind, error)
 	if isImage {
 		hidden, err = r.redactor.Scan(strings.NewReader(headerText(src.Name())), false)
 	} else {
-		hidden, err = r.scanExpanded(ctx, src.Name())
+		hidden, err = r.scanEncoded(ctx, src.Name())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Name, err)
@@ -108,4 +112,35 @@ func headerText(path string) string {
 	return strings.Join(lines, "\n")
 }
 
-func (r *Report) scanExpanded(context.Context, string) ([]redact.Kind, error) { return nil, nil }
+// scanEncoded looks into what is compressed, archived as .npz is, or in UTF-16.
+// What cannot be unpacked has no text for a reader of the bundle either.
+func (r *Report) scanEncoded(ctx context.Context, path string) (kinds []redact.Kind, err error) {
+	scan := func(src io.Reader) {
+		found, _ := r.redactor.Scan(src, false)
+		kinds = append(kinds, found...)
+	}
+	if archive, err := zip.OpenReader(path); err == nil {
+		defer archive.Close()
+		for _, member := range archive.File {
+			if src, err := member.Open(); err == nil && ctx.Err() == nil {
+				scan(io.LimitReader(src, content.MaxSpool))
+				_ = src.Close()
+			}
+		}
+	}
+	file, err := content.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	for _, decode := range []func(*content.File, context.Context) (*content.File, error){(*content.File).Expand, (*content.File).Text} {
+		decoded, err := decode(file, ctx)
+		if err != nil || decoded == nil {
+			continue
+		}
+		defer decoded.Close()
+		scan(bytes.NewReader(decoded.Bytes))
+		file = decoded
+	}
+	return kinds, ctx.Err()
+}

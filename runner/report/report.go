@@ -57,12 +57,13 @@ const (
 func New(s Subject, privacy Privacy) (*Report, error) {
 	r := &Report{byWorkload: map[string][]*result.Cell{}, rules: map[*result.Judgement]verdict.Rule{}}
 	if privacy == Redacted {
-		runs := []*result.Run{s.Run}
+		runs := append([]*result.Run{s.Run}, s.Mentioned...)
 		if s.Before != nil {
 			runs = append(runs, s.Before)
 		}
 		r.redactor = redact.New(runs...)
 	}
+	s.Mentioned = nil
 	r.subject = redact.Record(r.redactor, s)
 	r.dropChangedSecrets()
 	originals := s.judgements()
@@ -163,6 +164,19 @@ func (e *entry) judgements() []*result.Judgement {
 		return b.Comparison.Verdict.Distance() - a.Comparison.Verdict.Distance()
 	})
 	return all
+}
+
+// changedOutputs returns the outputs that no longer agree with those of the earlier run.
+func (e *entry) changedOutputs() (changed []*result.Judgement) {
+	if e.change == nil {
+		return nil
+	}
+	for i := range e.change.Outputs {
+		if j := &e.change.Outputs[i]; !j.Comparison.Verdict.Passes() {
+			changed = append(changed, j)
+		}
+	}
+	return changed
 }
 
 func (r *Report) notable() []*entry {

@@ -116,7 +116,8 @@ func ruleFlags(rule verdict.Rule) []string {
 		add(true, fmt.Sprintf("ignore=%d,%d,%d,%d", r.X0, r.Y0, r.X1, r.Y1))
 	}
 	for _, name := range slices.Sorted(maps.Keys(rule.Fields)) {
-		add(true, "field="+name)
+		field := rule.Fields[name]
+		add(true, "field="+name+":"+join(",", append(toleranceFlags(field.Tolerance, ""), when(field.Exact, "exact"), when(field.Unjudged, "unjudged"))...))
 	}
 	for _, pattern := range rule.IgnoreLines {
 		add(true, "ignore-lines="+pattern)

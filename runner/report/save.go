@@ -91,7 +91,7 @@ func (r *Report) Save(ctx context.Context, path string, x Export) (Saved, error)
 		if x.Form == Bundle {
 			saved.Warnings, err = r.writeBundle(ctx, w, x)
 		} else {
-			err = r.write(ctx, w, x)
+			err = r.Write(ctx, w, x)
 		}
 		if err == nil {
 			err = ctx.Err()
@@ -113,9 +113,12 @@ func (r *Report) Save(ctx context.Context, path string, x Export) (Saved, error)
 	return saved, nil
 }
 
-// write writes any form but a bundle, which is made of the others.
-func (r *Report) write(ctx context.Context, w io.Writer, x Export) error {
+// Write writes any form as it is made. Save is the safe way to a file, and tells what a bundle left out.
+func (r *Report) Write(ctx context.Context, w io.Writer, x Export) error {
 	switch x.Form {
+	case Bundle:
+		_, err := r.writeBundle(ctx, w, x)
+		return err
 	case Page:
 		return r.writePage(ctx, w)
 	case Text:

@@ -27,6 +27,8 @@ type Subject struct {
 
 	Histories    map[result.CellKey]*result.History
 	Explanations map[result.CellKey]*result.Explanation
+	// Mentioned are the other runs that Histories quote, whose hosts and secrets are private too.
+	Mentioned []*result.Run
 
 	// Before is an earlier run, and Contrast sets it beside Run.
 	Before   *result.Run

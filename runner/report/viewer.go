@@ -124,12 +124,8 @@ func (r *Report) viewersOf(e *entry) (viewers []*viewer) {
 			viewers = append(viewers, &viewer{Name: plain.Line(j.Output.Name), judgement: j, labels: [2]string{"Reference", "Result"}})
 		}
 	}
-	if e.change != nil {
-		for i := range e.change.Outputs {
-			if j := &e.change.Outputs[i]; r.isImage(j) && !j.Comparison.Verdict.Passes() {
-				viewers = append(viewers, &viewer{Name: plain.Line(j.Output.Name) + ", before and after", judgement: j, labels: [2]string{"Before", "After"}})
-			}
-		}
+	for _, j := range keep(e.changedOutputs(), r.isImage) {
+		viewers = append(viewers, &viewer{Name: plain.Line(j.Output.Name) + ", before and after", judgement: j, labels: [2]string{"Before", "After"}})
 	}
 	for _, v := range e.Variations {
 		if v.Map.Hash != "" {
@@ -146,8 +142,12 @@ func (r *Report) fill(v *viewer) {
 		draw = r.drawSingle
 	}
 	if err := draw(v); err != nil {
-		v.Panes, v.Note = nil, "Not shown: "+plain.Line(r.redactor.Text(err.Error()))
+		v.Panes, v.Note = nil, r.notShown(err)
 	}
+}
+
+func (r *Report) notShown(err error) string {
+	return "Not shown: " + plain.Line(r.redactor.Text(err.Error()))
 }
 
 func (r *Report) drawSingle(v *viewer) error {

@@ -1,0 +1,103 @@
+// Package stored stands between the store and reports: it gathers what the
+// store knows about a run, and brings bundles in.
+package stored
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/raydiff/raydiff/runner/report"
+	"github.com/raydiff/raydiff/runner/report/bundle"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/store"
+	"github.com/raydiff/raydiff/runner/triage"
+)
+
+// A report gives the history of this many cells, the most alarming, over this many runs.
+const (
+	mostHistories = 40
+	historyLength = 12
+)
+
+// Subject returns a stored run's cells, or with none given all of them, with their histories and explanations.
+func Subject(st *store.Store, run *result.Run, cells []result.CellKey) (report.Subject, error) {
+	s := report.Subject{Run: run, Cells: cells, Files: st, Histories: map[result.CellKey]*result.History{}}
+	var err error
+	if s.Explanations, err = st.Explanations(run.ID); err != nil {
+		return s, err
+	}
+	chosen := slices.DeleteFunc(slices.Clone(run.Cells), func(c result.Cell) bool {
+		return len(cells) > 0 && !slices.Contains(cells, c.CellKey)
+	})
+	slices.SortStableFunc(chosen, func(a, b result.Cell) int {
+		return slices.Index(result.Statuses, a.Status) - slices.Index(result.Statuses, b.Status)
+	})
+	mentioned := map[string]bool{run.ID: true}
+	for _, c := range chosen[:min(len(chosen), mostHistories)] {
+		h, err := triage.History(st, run, c.CellKey, historyLength)
+		if err != nil {
+			return s, err
+		}
+		s.Histories[c.CellKey] = h
+		for _, id := range quotedRuns(h) {
+			if mentioned[id] {
+				continue
+			}
+			other, err := st.Run(id)
+			if err != nil {
+				return s, err
+			}
+			mentioned[id], s.Mentioned = true, append(s.Mentioned, other)
+		}
+	}
+	return s, nil
+}
+
+// quotedRuns returns the ids of those whose own words a history repeats.
+func quotedRuns(h *result.History) (ids []string) {
+	if h.LastGood != nil {
+		ids = append(ids, h.LastGood.Run, h.FirstBad.Run)
+	}
+	for _, p := range h.Points {
+		if p.Cause != "" {
+			ids = append(ids, p.Run)
+		}
+	}
+	return ids
+}
+
+// Contrast is Subject for the later of two runs, set against the earlier.
+func Contrast(ctx context.Context, st *store.Store, before, after *result.Run, cells []result.CellKey) (report.Subject, error) {
+	s, err := Subject(st, after, cells)
+	if err != nil {
+		return s, err
+	}
+	s.Before = before
+	s.Contrast, err = triage.Contrast(ctx, st, triage.Side{Run: before}, triage.Side{Run: after})
+	return s, err
+}
+
+// Import checks a whole bundle, stores its runs, and returns the main one. It runs
+// nothing. A run that the store already has is left as it is, and returned.
+func Import(ctx context.Context, st *store.Store, path string) (*result.Run, error) {
+	b, err := bundle.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer b.Close()
+	for _, run := range b.Runs() {
+		var explanations []result.Explanation
+		if run == b.Run {
+			explanations = b.Explanations
+		}
+		if _, err = st.Run(run.ID); errors.Is(err, store.ErrNoRun) {
+			err = st.Import(run, explanations, b)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("importing %s: %w", path, err)
+		}
+	}
+	return st.Run(b.Run.ID)
+}
