@@ -76,6 +76,9 @@ func readInstall(api result.API, manifest string) (install, error) {
 
 // readLibrary returns the library that a manifest names: a path, or a bare name for the dynamic linker to find.
 func readLibrary(api result.API, manifest string) (string, error) {
+	if api == result.OpenCL && isLibraryName(manifest) {
+		return manifest, nil
+	}
 	if info, err := os.Stat(manifest); err != nil {
 		return "", err
 	} else if !info.Mode().IsRegular() {
@@ -90,12 +93,8 @@ func readLibrary(api result.API, manifest string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	isLibrary := strings.HasPrefix(string(text), "\x7fELF")
-	switch {
-	case isLibrary && api == result.OpenCL:
-		return manifest, nil
-	case isLibrary:
-		return "", errors.New("this is a library; give the .json manifest that names it")
+	if strings.HasPrefix(string(text), "\x7fELF") {
+		return "", errors.New("this is a library; give the manifest that names it")
 	}
 	library, err := parseManifest(api, text)
 	if err != nil {
@@ -105,6 +104,11 @@ func readLibrary(api result.API, manifest string) (string, error) {
 		library = filepath.Join(filepath.Dir(manifest), library)
 	}
 	return library, nil
+}
+
+// isLibraryName tells a library, which OpenCL's loaders take in place of a manifest, from a manifest.
+func isLibraryName(path string) bool {
+	return glob.Any([]string{"*.so", "*.so.*"}, filepath.Base(path)) && filepath.Ext(path) != ".icd"
 }
 
 func parseManifest(api result.API, text []byte) (library string, err error) {

@@ -138,7 +138,10 @@ func (in install) absent(ctx context.Context, conn *agent.Conn, p probed) (findi
 		}
 		switch {
 		case got.Code == exitNotLoaded:
-			a.Reason, a.Advice = plain.Line(string(got.Out)), "reinstall that driver, or remove "+in.Manifest
+			a.Reason, a.Advice = plain.Line(string(got.Out)), "reinstall that driver"
+			if in.Manifest != in.Library {
+				a.Advice += ", or remove " + in.Manifest
+			}
 		case !p.lacksLoader():
 			a.Advice = "" // the driver is there, and so is its loader; it has no card
 		}

@@ -53,12 +53,14 @@ func (l loader) systemFolders(api result.API) (folders []string) {
 	return folders
 }
 
-// named lists the manifests that the loader's variables name.
+// named lists the manifests that the loader's variables name, and for OpenCL also libraries.
 func (l loader) named(api result.API) (manifests []string) {
 	for _, name := range l.variables {
 		for _, place := range filepath.SplitList(os.Getenv(name)) {
 			if filepath.IsAbs(place) {
 				manifests = append(manifests, manifestsIn(api, filepath.Clean(place))...)
+			} else if api == result.OpenCL && isLibraryName(place) {
+				manifests = append(manifests, place)
 			}
 		}
 	}
@@ -85,8 +87,8 @@ func (s *survey) addSystem(api result.API) {
 		}
 	}
 	manifests = append(manifests, l.named(api)...)
-	if api == result.OpenCL && len(manifests) > 0 {
-		manifests = append(manifests, unregistered()...)
+	if os.Getenv("OPENCL_VENDOR_PATH") == "" || api != result.OpenCL {
+		manifests = append(manifests, unregistered(api)...)
 	}
 	if len(manifests) == 0 {
 		s.Absences = append(s.Absences, result.Absence{API: api, Reason: "no driver is installed: there is no manifest in " + folders[0], Advice: l.advice})
@@ -95,6 +97,9 @@ func (s *survey) addSystem(api result.API) {
 	for _, manifest := range manifests {
 		in, err := readInstall(api, manifest)
 		key := cmp.Or(resolve(in.Library), manifest)
+		if in.Family == "nvidia" {
+			key = in.Family // only the one that matches the kernel module can work
+		}
 		switch {
 		case seen[key]:
 		case err != nil:
@@ -107,10 +112,18 @@ func (s *survey) addSystem(api result.API) {
 	}
 }
 
-// unregistered lists the OpenCL drivers that their packages give no .icd file.
-func unregistered() []string {
-	return slices.DeleteFunc([]string{"/usr/lib/oclgrind/liboclgrind-rt-icd.so", "/usr/lib64/liboclgrind-rt-icd.so"},
-		func(path string) bool { return !exists(path) })
+// unregistered lists the drivers that are installed where no loader looks: Oclgrind,
+// and NVIDIA's in a container, which gets the libraries but often not their manifests.
+func unregistered(api result.API) []string {
+	found := slices.DeleteFunc(map[result.API][]string{
+		result.OpenCL: {"/usr/lib/oclgrind/liboclgrind-rt-icd.so", "/usr/lib64/liboclgrind-rt-icd.so"},
+		result.Vulkan: {"/usr/local/nvidia/share/vulkan/icd.d/nvidia_icd.json"},
+		result.GL:     {"/usr/local/nvidia/share/glvnd/egl_vendor.d/10_nvidia.json"},
+	}[api], func(path string) bool { return !exists(path) })
+	if api == result.OpenCL && exists("/dev/nvidiactl") {
+		found = append(found, "libnvidia-opencl.so.1")
+	}
+	return found
 }
 
 // addHidden adds the drivers that Mesa's OpenGL offers only behind a switch.
