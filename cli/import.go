@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/safefile"
+	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/suite"
@@ -38,7 +38,7 @@ for each test. --api says on which targets they run.`,
 				return importSuite(cmd, args[0], result.API(api), output, asJSON)
 			}
 			return withStore(func(cmd *cobra.Command, st *store.Store, _ []string) error {
-				run, err := importBundle(cmd.Context(), st, args[0])
+				run, err := runner.Import(cmd.Context(), st, args[0])
 				if err != nil {
 					return err
 				}
@@ -80,12 +80,4 @@ func importSuite(cmd *cobra.Command, path string, api result.API, output string,
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "wrote %s with %s\nnext: raydiff run %s\n", output, counted(imported.Workloads, "workload"), shellquote.Join(output))
 	return nil
-}
-
-func importBundle(context.Context, *store.Store, string) (*result.Run, error) {
-	return nil, errors.ErrUnsupported
-}
-
-func findRunOrBundle(_ context.Context, st *store.Store, arg string) (*result.Run, error) {
-	return findRun(st, arg)
 }

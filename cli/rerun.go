@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/report/bundle"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 )
@@ -64,4 +66,11 @@ stranger's: raydiff shows them, and asks before it runs anything.
 	flags.BoolVarP(&yes, "yes", "y", false, "run a bundle's commands without asking")
 	out.register(cmd)
 	return cmd
+}
+
+func findRunOrBundle(ctx context.Context, st *store.Store, arg string) (*result.Run, error) {
+	if bundle.Is(arg) {
+		return runner.Import(ctx, st, arg)
+	}
+	return findRun(st, arg)
 }
