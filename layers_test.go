@@ -32,6 +32,7 @@ func forbidden(dir, path string) string {
 		return "imports point from cli and gui to runner to render"
 	case dir == "runner/result" && !under(own, "render"):
 		return "result imports nothing above render"
+	case dir == "runner/report/stored": // gathers a report's records for cli and gui
 	case under(dir, "runner") && own == "runner/triage":
 		return "triage drives runner, never the reverse"
 	case under(dir, "runner/report") && (own == "runner" || own == "runner/store"):

@@ -12,7 +12,7 @@ import (
 
 	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/safefile"
-	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/report/stored"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/suite"
@@ -38,7 +38,7 @@ for each test. --api says on which targets they run.`,
 				return importSuite(cmd, args[0], result.API(api), output, asJSON)
 			}
 			return withStore(func(cmd *cobra.Command, st *store.Store, _ []string) error {
-				run, err := runner.Import(cmd.Context(), st, args[0])
+				run, err := stored.Import(cmd.Context(), st, args[0])
 				if err != nil {
 					return err
 				}

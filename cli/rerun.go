@@ -9,6 +9,7 @@ import (
 
 	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/report/bundle"
+	"github.com/raydiff/raydiff/runner/report/stored"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 )
@@ -70,7 +71,7 @@ stranger's: raydiff shows them, and asks before it runs anything.
 
 func findRunOrBundle(ctx context.Context, st *store.Store, arg string) (*result.Run, error) {
 	if bundle.Is(arg) {
-		return runner.Import(ctx, st, arg)
+		return stored.Import(ctx, st, arg)
 	}
 	return findRun(st, arg)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/report"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/suite"
@@ -164,6 +165,11 @@ func (o *runOutput) watch(cmd *cobra.Command, st *store.Store, start func(runner
 	return nil
 }
 
-func writeJUnit(context.Context, *store.Store, *result.Run, string) error {
-	return errors.ErrUnsupported
+func writeJUnit(ctx context.Context, st *store.Store, run *result.Run, path string) error {
+	r, err := report.New(report.Subject{Run: run, Files: st}, report.Redacted)
+	if err == nil {
+		// An interrupted run is written too.
+		_, err = r.Save(context.WithoutCancel(ctx), path, report.Export{Form: report.JUnit})
+	}
+	return err
 }

@@ -75,7 +75,14 @@ type missingSource struct{ error }
 // its path from where its glob begins.
 func (l *Lab) storeSources(w *result.Workload, paths map[string]string) error {
 	if l.run.Origin != "" {
-		return nil // the bundle's are the run's
+		// The bundle's are the run's.
+		if i := slices.IndexFunc(w.Sources, func(name string) bool { return l.sources[name].Hash == "" }); i >= 0 {
+			return missingSource{fmt.Errorf("the bundle's author left out %s", w.Sources[i])}
+		}
+		if w.Kernel != "" && len(w.Sources) == 0 {
+			return missingSource{fmt.Errorf("the bundle lacks the kernel %s", w.Kernel)}
+		}
+		return nil
 	}
 	w.Sources = nil
 	listed := map[string]bool{}
