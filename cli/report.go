@@ -36,8 +36,8 @@ func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report [RUN | BEFORE AFTER | REF GOT]",
 		Short: "Write a bug report: tracker text, pictures, a page or a bundle",
-		Long: `Report describes a run or some of its cells, two runs, or two plain files. Without -o it prints
-the text for a bug tracker. The ending of each -o chooses a form:
+		Long: `Report describes a run or some of its cells, two runs, or two plain files or folders. Without
+-o it prints the text for a bug tracker. The ending of each -o chooses a form:
 
   .html            one page that works offline
   .md .jira .txt   text for GitHub or GitLab, Jira, or Bugzilla
@@ -168,6 +168,9 @@ func (f *reportFlags) ofFiles(cmd *cobra.Command, ref, got string) (report.Subje
 	rule, err := f.diff.rule(&f.diffCmd)
 	if err != nil {
 		return report.Subject{}, err
+	}
+	if info, err := os.Stat(ref); err == nil && info.IsDir() {
+		return report.OfFolders(cmd.Context(), ref, got, rule)
 	}
 	return report.OfFiles(cmd.Context(), ref, got, rule)
 }

@@ -57,7 +57,7 @@ func describeFigures(d *document, j *result.Judgement) {
 		"Rule", c.Rule,
 		"Not equal", when(m.Total > 0, fmt.Sprintf("%d of %d%s (%s%%)", m.Differing, m.Total, unit, result.Percent(float64(m.Differing)/float64(m.Total)))),
 	}
-	if m.Differing > 0 {
+	if m.MaxAbs != 0 { // NaNs and text differ by no amount
 		pairs = append(pairs,
 			"Largest error", join(" at ", figures(m.MaxAbs), m.MaxAt),
 			"Metrics", join(", ", "MAE "+figures(m.MAE), "RMSE "+figures(m.RMSE), optional("bias", m.Bias, ""),

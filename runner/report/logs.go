@@ -22,6 +22,9 @@ const (
 	faultLogEnd = 1 << 20
 )
 
+// longLog is the number of lines from which a log is worth showing even with no fault in it.
+const longLog = 50
+
 // describeLogs gives the lines around the fault, or else the last ones.
 func (r *Report) describeLogs(d *document, e *entry) {
 	a := e.attempt
@@ -35,7 +38,11 @@ func (r *Report) describeLogs(d *document, e *entry) {
 			return
 		}
 		for _, x := range e.explanation.Experiments {
-			if strings.Contains(x.Title, "logging") && x.Example.Stderr.Hash != a.Stderr.Hash {
+			switch {
+			case !strings.Contains(x.Title, "logging") || x.Example.Stderr.Hash == a.Stderr.Hash:
+			case x.Example.Fault == "" && len(a.Judgements) > 0 && a.Broken == "" && d.logLines < longLog:
+				d.leaveOut("the driver's own log") // its last lines say nothing about a wrong value
+			default:
 				r.describeStreams(d, &result.Attempt{Stderr: x.Example.Stderr, Fault: x.Example.Fault}, ", "+x.Title)
 			}
 		}

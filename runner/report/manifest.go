@@ -37,9 +37,6 @@ func (r *Report) manifest() bundle.Manifest {
 	return m
 }
 
-// bundleID is the id under which the bundle's run is imported.
-func (r *Report) bundleID() string { return r.partID(r.subject.Run) }
-
 // partID gives a part of a run an id of its own, so that a store can hold several parts, and the whole.
 func (r *Report) partID(run *result.Run) string {
 	if r.whole() {
@@ -88,6 +85,8 @@ type packed struct {
 // roleLog is that of the only files that can be changed and still serve.
 const roleLog = "log"
 
+const suiteFolder = "suite"
+
 // packedFiles lists every mention, those of the cells that matter most first.
 func packedFiles(m *bundle.Manifest) (files []packed) {
 	add := func(f *result.File, role string, folder ...string) {
@@ -95,11 +94,16 @@ func packedFiles(m *bundle.Manifest) (files []packed) {
 			files = append(files, packed{f, role, strings.Join(folder, "/")})
 		}
 	}
-	attempt := func(a *result.Attempt, folder string) {
+	attempt := func(a *result.Attempt, top, folder string) {
+		folder = top + folder
 		for i := range a.Judgements {
 			j := &a.Judgements[i]
 			add(&j.Output, "output", folder, "result")
-			add(&j.Reference, "reference", folder, "reference")
+			if j.From == j.Reference.Name { // it lies beside the suite, which then runs where it is unpacked
+				add(&j.Reference, "reference", top+suiteFolder)
+			} else {
+				add(&j.Reference, "reference", folder, "reference")
+			}
 			add(&j.Mask, "mask", folder, "mask")
 		}
 		for i := range a.Outputs {
@@ -114,12 +118,12 @@ func packedFiles(m *bundle.Manifest) (files []packed) {
 	for _, run := range slices.Backward(m.Runs()) {
 		top := when(run != m.Run, "before/")
 		for i := range run.Sources {
-			add(&run.Sources[i], "source", top+"suite")
+			add(&run.Sources[i], "source", top+suiteFolder)
 		}
 		for _, good := range []bool{false, true} {
 			for _, c := range keep(run.Cells, func(c result.Cell) bool { return c.Status.Good() == good }) {
 				for i := range c.Outcomes {
-					attempt(&c.Outcomes[i].Example, top+cellFolder(c.CellKey)+when(i > 0, fmt.Sprint("/outcome-", i+1)))
+					attempt(&c.Outcomes[i].Example, top, cellFolder(c.CellKey)+when(i > 0, fmt.Sprint("/outcome-", i+1)))
 				}
 				for i := range c.Variations {
 					add(&c.Variations[i].Map, "map", top+cellFolder(c.CellKey), "variation")
@@ -129,7 +133,7 @@ func packedFiles(m *bundle.Manifest) (files []packed) {
 	}
 	for _, x := range m.Explanations {
 		for i := range x.Experiments {
-			attempt(&x.Experiments[i].Example, fmt.Sprint(cellFolder(x.CellKey), "/experiment-", i+1))
+			attempt(&x.Experiments[i].Example, "", fmt.Sprint(cellFolder(x.CellKey), "/experiment-", i+1))
 		}
 	}
 	return files

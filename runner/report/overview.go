@@ -18,7 +18,7 @@ import (
 func (r *Report) origin() string {
 	run := r.subject.Run
 	if r.entries[0].plainFiles() {
-		return fmt.Sprintf("Two files, compared by raydiff %s on %s.", run.Raydiff, moment(run.Started))
+		return fmt.Sprintf("%s, compared by raydiff %s on %s.", run.Suite.Name, run.Raydiff, moment(run.Started))
 	}
 	return fmt.Sprintf("%s%s in run %s of the suite %s, started %s with raydiff %s%s.",
 		when(len(r.entries) < len(run.Cells), fmt.Sprint(len(r.entries), " of ")), english.Plural(len(run.Cells), "cell", ""),

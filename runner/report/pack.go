@@ -96,7 +96,7 @@ func (p *packer) addDocuments(ctx context.Context, x Export) error {
 		}
 	}
 	if suite := p.manifest.Run.Suite; suite.Text != "" {
-		return p.addBytes("suite/"+suiteFile(suite), []byte(suite.Text))
+		return p.addBytes(suiteFolder+"/"+suiteFile(suite), []byte(suite.Text))
 	}
 	return nil
 }
@@ -134,16 +134,16 @@ func (p *packer) addPictures(ctx context.Context, x Export) error {
 	return ctx.Err()
 }
 
-// addFiles adds each content once, but sources under each of their names, so that the suite's folder is whole.
+// addFiles adds each content once, but in the suite's folder under each of its names, so that the folder is whole.
 func (p *packer) addFiles(ctx context.Context, _ Export) error {
 	type content struct {
-		hash   result.Hash
-		log    bool
-		source string
+		hash result.Hash
+		log  bool
+		name string
 	}
 	added := map[content]result.File{}
 	for _, f := range packedFiles(&p.manifest) {
-		key := content{f.Hash, f.role == roleLog, when(f.role == "source", f.Name)}
+		key := content{f.Hash, f.role == roleLog, when(f.folder == suiteFolder, f.Name)}
 		stored, ok := added[key]
 		if !ok {
 			var err error

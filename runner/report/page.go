@@ -149,10 +149,7 @@ func (r *Report) pageCells() []*pageCell {
 	full := room{rows: min(max(4000/notable, 5), 60), logLines: min(max(pageLogLines/notable, 6), 1000), letters: 400}
 	cells := make([]*pageCell, len(r.entries))
 	for i, e := range r.entries {
-		c := &pageCell{entry: e, Anchor: fmt.Sprint("cell-", i+1), Name: plain.Line(e.String()), Cause: plain.Clip(plain.Line(e.Cause), 200)}
-		if e.plainFiles() {
-			c.Name = plain.Line(r.subject.Run.Suite.Name)
-		}
+		c := &pageCell{entry: e, Anchor: fmt.Sprint("cell-", i+1), Name: plain.Line(e.name()), Cause: plain.Clip(plain.Line(e.Cause), 200)}
 		room := room{rows: 5, logLines: min(pageLogLines/len(r.entries), 100), letters: 200}
 		if c.Open = e.notable() || len(r.entries) == 1; c.Open {
 			room = full

@@ -111,7 +111,7 @@ func (r *Report) issue(room room) []markup.Block {
 	r.describeContrast(d)
 	for _, e := range detailed {
 		if len(notable) > 1 {
-			d.blocks = append(d.blocks, markup.Heading{Level: 1, Text: d.clip(e.String())})
+			d.blocks = append(d.blocks, markup.Heading{Level: 1, Text: d.clip(e.name())})
 			d.level = 2
 		}
 		r.describe(d, e)
@@ -154,9 +154,9 @@ func (r *Report) describe(d *document, e *entry) {
 func (r *Report) describeBundle(d *document) {
 	d.letters = rooms[0].letters // these are raydiff's own words
 	d.section("Bundle", func() {
-		d.paragraph("Left to the bundle: " + english.OxfordWordSeries(append(d.cut, "the original outputs and references"), "and") + ".")
+		d.paragraph("Left to the bundle: " + english.OxfordWordSeries(append(d.cut, "the original files"), "and") + ".")
 		if !r.entries[0].plainFiles() {
-			d.code("With it, this repeats the run on another machine:", "raydiff import BUNDLE.zip\nraydiff rerun "+result.ShortID(r.bundleID()), "")
+			d.code("This repeats it on another machine, after showing what it would run:", "raydiff rerun BUNDLE.zip", "")
 		}
 		d.paragraph(r.origin() + when(r.redactor != nil, " "+redactionNote))
 	})

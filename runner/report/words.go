@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -31,13 +32,21 @@ func (r *Report) Title() string {
 	return plain.Clip(plain.Line(notable[0].title()), longestTitle-len(more)) + more
 }
 
+func (e *entry) name() string {
+	if e.plainFiles() {
+		return e.Workload
+	}
+	return e.String()
+}
+
 func (e *entry) title() string {
 	if js := e.judgements(); e.plainFiles() && len(js) > 0 {
 		j := js[0]
+		ref := cmp.Or(when(j.Reference.Name != j.Output.Name, j.Reference.Name), "its reference")
 		if j.Comparison.Verdict.Passes() {
-			return fmt.Sprintf("%s matches %s (%s)", j.Output.Name, j.Reference.Name, j.Comparison.Verdict)
+			return fmt.Sprintf("%s matches %s (%s)", j.Output.Name, ref, j.Comparison.Verdict)
 		}
-		return fmt.Sprintf("%s differs from %s: %s", j.Output.Name, j.Reference.Name, e.Cause)
+		return fmt.Sprintf("%s differs from %s: %s", j.Output.Name, ref, e.Cause)
 	}
 	title := plain.Clip(e.Workload, 50) + ": " + e.symptom()
 	if e.Variant != result.DefaultVariant {

@@ -4,12 +4,9 @@ package stored
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/raydiff/raydiff/runner/report"
-	"github.com/raydiff/raydiff/runner/report/bundle"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/triage"
@@ -77,27 +74,4 @@ func Contrast(ctx context.Context, st *store.Store, before, after *result.Run, c
 	s.Before = before
 	s.Contrast, err = triage.Contrast(ctx, st, triage.Side{Run: before}, triage.Side{Run: after})
 	return s, err
-}
-
-// Import checks a whole bundle, stores its runs, and returns the main one. It runs
-// nothing. A run that the store already has is left as it is, and returned.
-func Import(ctx context.Context, st *store.Store, path string) (*result.Run, error) {
-	b, err := bundle.Open(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	defer b.Close()
-	for _, run := range b.Runs() {
-		var explanations []result.Explanation
-		if run == b.Run {
-			explanations = b.Explanations
-		}
-		if _, err = st.Run(run.ID); errors.Is(err, store.ErrNoRun) {
-			err = st.Import(run, explanations, b)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("importing %s: %w", path, err)
-		}
-	}
-	return st.Run(b.Run.ID)
 }

@@ -1,0 +1,133 @@
+package report
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/raydiff/raydiff/render"
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// filesTarget stands for the target in the cell of two plain files.
+const filesTarget = "files"
+
+// OfFiles compares two plain files, and returns them as a run of one cell.
+func OfFiles(ctx context.Context, ref, got string, rule verdict.Rule) (Subject, error) {
+	for _, path := range []string{ref, got} {
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return Subject{}, fmt.Errorf("%s is not a plain file, and a report reads it more than once", path)
+		}
+	}
+	comparison, err := render.Compare(ctx, render.Source{Path: ref}, render.Source{Path: got}, rule)
+	if err != nil {
+		return Subject{}, err
+	}
+	s := looseSubject(ref, got)
+	return s, s.addLoose(ref, got, rule, result.Judgement{
+		Reference: result.File{Name: filepath.Base(ref)}, Output: result.File{Name: filepath.Base(got)}, Comparison: comparison,
+	})
+}
+
+// OfFolders compares the files under two folders, and returns them as a run with a cell for each path.
+func OfFolders(ctx context.Context, ref, got string, rule verdict.Rule) (Subject, error) {
+	pairs, err := render.CompareFolders(ctx, ref, got, rule)
+	if err != nil {
+		return Subject{}, err
+	}
+	s := looseSubject(ref, got)
+	for _, p := range pairs {
+		j := result.Judgement{Reference: result.File{Name: p.Path}, Output: result.File{Name: p.Path}, Comparison: p.Comparison}
+		// A file that is missing or cannot be read is what the comparison reports.
+		if err := s.addLoose(filepath.Join(ref, p.Path), filepath.Join(got, p.Path), rule, j); err != nil && p.Verdict.Passes() {
+			return Subject{}, err
+		}
+		if err := ctx.Err(); err != nil {
+			return Subject{}, err
+		}
+	}
+	return s, nil
+}
+
+func looseSubject(ref, got string) Subject {
+	now := time.Now()
+	run := &result.Run{ID: uuid.NewString(), Started: now, Finished: now, Raydiff: result.Version()}
+	run.Suite.Name = got + " against " + ref
+	return Subject{Run: run, Files: looseFiles{}}
+}
+
+// addLoose adds the cell of two files that have been compared, even if one of them cannot be read.
+func (s Subject) addLoose(ref, got string, rule verdict.Rule, j result.Judgement) error {
+	files := s.Files.(looseFiles)
+	j.From, j.Rule, j.Comparer = ref, rule, verdict.Version
+	err := errors.Join(files.add(&j.Reference, ref), files.add(&j.Output, got))
+	if rule.Mask != "" {
+		j.Mask.Name = filepath.Base(rule.Mask)
+		err = errors.Join(err, files.add(&j.Mask, rule.Mask))
+	}
+	a := result.Attempt{Number: 1, Reason: result.ForRun, Started: s.Run.Started, Status: result.Pass, Judgements: []result.Judgement{j}}
+	cell := result.Cell{CellKey: result.CellKey{Workload: j.Output.Name, Target: filesTarget, Variant: result.DefaultVariant}, Attempts: 1}
+	if !j.Comparison.Verdict.Passes() {
+		a.Status, a.Cause, cell.Failures = result.Fail, j.Comparison.Findings[0].Message, 1
+	}
+	cell.Status, cell.Cause, cell.Outcomes = a.Status, a.Cause, []result.Outcome{{Count: 1, Example: a}}
+	s.Run.Cells = append(s.Run.Cells, cell)
+	return err
+}
+
+// looseFiles are the user's own files, where they lie.
+type looseFiles map[result.Hash][]string
+
+// add gives f the hash and size of the file at path.
+func (l looseFiles) add(f *result.File, path string) error {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return errors.Join(err, fmt.Errorf("%s is not a plain file", path))
+	}
+	src, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	sum := sha256.New()
+	size, err := io.Copy(sum, src)
+	if err == nil {
+		f.Hash, f.Size = result.Hash(hex.EncodeToString(sum.Sum(nil))), size
+		l[f.Hash] = append(l[f.Hash], path)
+	}
+	return err
+}
+
+func (l looseFiles) Path(h result.Hash) (string, error) {
+	if len(l[h]) == 0 {
+		return "", fs.ErrNotExist
+	}
+	return l[h][0], nil
+}
+
+// holds reports whether path is one of the files, under any name.
+func (l looseFiles) holds(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	for _, paths := range l {
+		if slices.ContainsFunc(paths, func(p string) bool {
+			own, err := os.Stat(p)
+			return err == nil && os.SameFile(info, own)
+		}) {
+			return true
+		}
+	}
+	return false
+}
