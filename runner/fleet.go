@@ -34,6 +34,17 @@ func Targets(ctx context.Context, storeDir string, s *result.Suite, observer Obs
 	return f.connect(ctx, s.Hosts)
 }
 
+// LocalTargets is Targets for this machine alone: the system's drivers and the settings'. It contacts no host.
+func LocalTargets(ctx context.Context, storeDir string) (Inventory, error) {
+	s, err := suite.WithSettings(suite.Builtin(), storeDir)
+	if err != nil {
+		return Inventory{}, err
+	}
+	f := &fleet{drivers: s.Drivers}
+	defer f.close()
+	return f.connect(ctx, nil)
+}
+
 // fleet is the agents of one run.
 type fleet struct {
 	store    *store.Store // nil when nothing will be run

@@ -21,7 +21,7 @@ import (
 	"github.com/raydiff/raydiff/runner/suite"
 )
 
-// Previous, as a reference's run, is the last one in which the cell passed.
+// Previous stands, as a reference's run, for the last one in which the cell passed.
 const Previous = "previous"
 
 // reference is one accepted content of a file.

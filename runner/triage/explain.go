@@ -160,12 +160,12 @@ func (q *inquiry) repeat(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	switch q.rate = (result.Rate{Failures: e.Failures, Attempts: e.Attempts}); {
-	case e.Failures == 0:
+	switch q.rate = (result.Rate{Failures: e.Failures, Attempts: e.Attempts}); e.Failures {
+	case 0:
 		q.say("The failure did not come back in %d attempts, which rules out a rate above %s%%; in the run it was: %s.",
 			e.Attempts, result.Percent(q.rate.RuledOut()), q.failure.Cause)
 		return nil
-	case e.Failures == e.Attempts:
+	case e.Attempts:
 		q.say("It fails every time (%d of %d): %s.", e.Failures, e.Attempts, e.Example.Cause)
 	default:
 		q.say("It is intermittent, and failed %s: %s.", q.rate, e.Example.Cause)

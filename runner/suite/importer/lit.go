@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,7 +60,7 @@ func litWorkload(dir, text string) (result.Workload, error) {
 			return w, err
 		}
 	}
-	steps := append(lines["PREPARE"], lines["RUN"]...)
+	steps := slices.Concat(lines["PREPARE"], lines["RUN"])
 	script := strings.ReplaceAll(strings.Join(steps, " && "), "%S", shellquote.Join(dir))
 	w.Command = []string{"sh", "-c", "exec 2>&1; " + script}
 	return w, nil
