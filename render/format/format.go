@@ -11,10 +11,14 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/raydiff/raydiff/render/format/bmp"
 	"github.com/raydiff/raydiff/render/format/exr"
+	"github.com/raydiff/raydiff/render/format/hdr"
 	"github.com/raydiff/raydiff/render/format/internal/decode"
+	"github.com/raydiff/raydiff/render/format/jpeg"
 	"github.com/raydiff/raydiff/render/format/png"
 	"github.com/raydiff/raydiff/render/format/pnm"
+	"github.com/raydiff/raydiff/render/format/tiff"
 	"github.com/raydiff/raydiff/render/picture"
 	"github.com/raydiff/raydiff/render/verdict"
 )
@@ -30,10 +34,42 @@ func decoderFor(head []byte) decoder {
 		return png.Decode
 	case exr.Match(head):
 		return exr.Decode
+	case hdr.Match(head):
+		return hdr.Decode
+	case jpeg.Match(head):
+		return jpeg.Decode
+	case bmp.Match(head):
+		return bmp.Decode
+	case tiff.Match(head):
+		return tiff.Decode
 	case pnm.Match(head):
 		return pnm.Decode
 	}
+	if name := otherFormat(head); name != "" {
+		return func(*io.SectionReader) (*picture.Image, error) { return nil, decode.Unsupported("%s", name) }
+	}
 	return nil
+}
+
+// otherFormat names the image formats that are known but not read, so that they are refused and not taken for dumps.
+func otherFormat(head []byte) string {
+	if decode.IsText(head) {
+		return ""
+	}
+	for _, f := range [...]struct {
+		name  string
+		at    int
+		magic string
+	}{
+		{"GIF", 0, "GIF87a"}, {"GIF", 0, "GIF89a"}, {"WebP", 8, "WEBPVP8"}, {"AVIF", 4, "ftypavif"}, {"HEIF", 4, "ftypheic"},
+		{"JPEG XL", 4, "JXL \r\n"}, {"JPEG 2000", 4, "jP  \r\n"}, {"DDS", 0, "DDS |\x00"}, {"KTX", 0, "\xabKTX "},
+		{"Photoshop's format", 0, "8BPS\x00"}, {"PAM", 0, "P7\nWIDTH"},
+	} {
+		if bytes.HasPrefix(head[min(f.at, len(head)):], []byte(f.magic)) {
+			return f.name
+		}
+	}
+	return ""
 }
 
 // IsImage reports whether a file that starts with head is an image, sound or damaged.

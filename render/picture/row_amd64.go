@@ -9,23 +9,25 @@ import "golang.org/x/sys/cpu"
 // rowVector does Row's work for as many groups of eight samples as it safely
 // can, and returns the number of samples done. Every processor with AVX2 has F16C.
 func (c *Channel) rowVector(dst []float32, x, y int) int {
-	if !cpu.X86.HasAVX2 || c.XStride < 0 || len(dst) < 8 {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || c.XStride < 0 || len(dst) < 8 {
 		return 0
 	}
 	src := c.Data[c.Offset+y*c.YStride+x*c.XStride:]
 	n := len(dst)
-	// The kernels load up to four bytes for a sample.
-	if (n-1)*c.XStride+4 > len(src) {
+	// The kernels may load all of the last sample's stride, and four bytes more.
+	if n*c.XStride+4 > len(src) {
 		n = max(0, len(src)-4) / max(1, c.XStride)
 	}
 	if n &^= 7; n == 0 {
 		return 0
 	}
-	switch white := float32(c.White); c.Type {
+	switch c.Type {
 	case Uint8:
-		widenUint8(&dst[0], &src[0], n, c.XStride, white)
+		high, low := reciprocal(c.White)
+		widenUint8(&dst[0], &src[0], n, c.XStride, high, low)
 	case Uint16:
-		widenUint16(&dst[0], &src[0], n, c.XStride, white)
+		high, low := reciprocal(c.White)
+		widenUint16(&dst[0], &src[0], n, c.XStride, high, low)
 	case Half:
 		widenHalf(&dst[0], &src[0], n, c.XStride)
 	case Float32:
@@ -34,4 +36,10 @@ func (c *Channel) rowVector(dst []float32, x, y int) int {
 		return 0
 	}
 	return n
+}
+
+// reciprocal is 1/white as a sum of two parts.
+func reciprocal(white float64) (high, low float32) {
+	exact := 1 / white
+	return float32(exact), float32(exact - float64(float32(exact)))
 }

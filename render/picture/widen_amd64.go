@@ -5,10 +5,10 @@
 package picture
 
 //go:noescape
-func widenUint8(dst *float32, src *byte, n int, stride int, white float32)
+func widenUint8(dst *float32, src *byte, n int, stride int, high float32, low float32)
 
 //go:noescape
-func widenUint16(dst *float32, src *byte, n int, stride int, white float32)
+func widenUint16(dst *float32, src *byte, n int, stride int, high float32, low float32)
 
 //go:noescape
 func widenHalf(dst *float32, src *byte, n int, stride int)

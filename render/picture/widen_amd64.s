@@ -4,109 +4,179 @@
 
 #include "textflag.h"
 
-// func widenUint8(dst *float32, src *byte, n int, stride int, white float32)
-// Requires: AVX, AVX2
-TEXT ·widenUint8(SB), NOSPLIT, $0-36
-	VBROADCASTSS white+32(FP), Y0
+// func widenUint8(dst *float32, src *byte, n int, stride int, high float32, low float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·widenUint8(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+24(FP), BX
-	LEAQ         (BX)(BX*2), SI
+	VBROADCASTSS high+32(FP), Y1
+	VBROADCASTSS low+36(FP), Y2
 	CMPQ         BX, $0x01
-	JNE          strided
+	JNE          not_stride1
 
-packed:
-	VPMOVZXBD (CX), Y1
-	ADDQ      $0x08, CX
-	VCVTDQ2PS Y1, Y1
-	VDIVPS    Y0, Y1, Y1
-	VMOVUPS   Y1, (AX)
-	ADDQ      $0x20, AX
-	SUBQ      $0x08, DX
-	JG        packed
+stride1:
+	VPMOVZXBD   (CX), Y0
+	VCVTDQ2PS   Y0, Y0
+	VMULPS      Y2, Y0, Y3
+	VFMADD213PS Y3, Y1, Y0
+	VMOVUPS     Y0, (AX)
+	LEAQ        (CX)(BX*8), CX
+	ADDQ        $0x20, AX
+	SUBQ        $0x08, DX
+	JG          stride1
 	VZEROUPPER
 	RET
 
-strided:
-	VPBROADCASTD (CX), Y1
-	VPBROADCASTD (CX)(BX*1), Y2
-	VPBLENDD     $0x02, Y2, Y1, Y1
-	VPBROADCASTD (CX)(BX*2), Y2
-	VPBLENDD     $0x04, Y2, Y1, Y1
-	VPBROADCASTD (CX)(SI*1), Y2
-	VPBLENDD     $0x08, Y2, Y1, Y1
-	LEAQ         (CX)(BX*4), CX
-	VPBROADCASTD (CX), Y2
-	VPBLENDD     $0x10, Y2, Y1, Y1
-	VPBROADCASTD (CX)(BX*1), Y2
-	VPBLENDD     $0x20, Y2, Y1, Y1
-	VPBROADCASTD (CX)(BX*2), Y2
-	VPBLENDD     $0x40, Y2, Y1, Y1
-	VPBROADCASTD (CX)(SI*1), Y2
-	VPBLENDD     $0x80, Y2, Y1, Y1
-	LEAQ         (CX)(BX*4), CX
-	VPSLLD       $0x18, Y1, Y1
-	VPSRLD       $0x18, Y1, Y1
-	VCVTDQ2PS    Y1, Y1
-	VDIVPS       Y0, Y1, Y1
-	VMOVUPS      Y1, (AX)
+not_stride1:
+	VMOVDQU pick3<>+0(SB), Y4
+	CMPQ    BX, $0x03
+	JNE     not_stride3
+
+stride3:
+	VMOVDQU     (CX), X0
+	VINSERTI128 $0x01, 12(CX), Y0, Y0
+	VPSHUFB     Y4, Y0, Y0
+	VCVTDQ2PS   Y0, Y0
+	VMULPS      Y2, Y0, Y3
+	VFMADD213PS Y3, Y1, Y0
+	VMOVUPS     Y0, (AX)
+	LEAQ        (CX)(BX*8), CX
+	ADDQ        $0x20, AX
+	SUBQ        $0x08, DX
+	JG          stride3
+	VZEROUPPER
+	RET
+
+not_stride3:
+	VMOVDQU pick4<>+0(SB), Y4
+	CMPQ    BX, $0x04
+	JNE     not_stride4
+
+stride4:
+	VMOVDQU     (CX), X0
+	VINSERTI128 $0x01, 16(CX), Y0, Y0
+	VPSHUFB     Y4, Y0, Y0
+	VCVTDQ2PS   Y0, Y0
+	VMULPS      Y2, Y0, Y3
+	VFMADD213PS Y3, Y1, Y0
+	VMOVUPS     Y0, (AX)
+	LEAQ        (CX)(BX*8), CX
+	ADDQ        $0x20, AX
+	SUBQ        $0x08, DX
+	JG          stride4
+	VZEROUPPER
+	RET
+
+not_stride4:
+	LEAQ (BX)(BX*2), SI
+
+any:
+	LEAQ         (CX)(BX*4), DI
+	VPBROADCASTD (CX), Y0
+	VPBROADCASTD (CX)(BX*1), Y3
+	VPBLENDD     $0x02, Y3, Y0, Y0
+	VPBROADCASTD (CX)(BX*2), Y3
+	VPBLENDD     $0x04, Y3, Y0, Y0
+	VPBROADCASTD (CX)(SI*1), Y3
+	VPBLENDD     $0x08, Y3, Y0, Y0
+	VPBROADCASTD (DI), Y3
+	VPBLENDD     $0x10, Y3, Y0, Y0
+	VPBROADCASTD (DI)(BX*1), Y3
+	VPBLENDD     $0x20, Y3, Y0, Y0
+	VPBROADCASTD (DI)(BX*2), Y3
+	VPBLENDD     $0x40, Y3, Y0, Y0
+	VPBROADCASTD (DI)(SI*1), Y3
+	VPBLENDD     $0x80, Y3, Y0, Y0
+	VPSLLD       $0x18, Y0, Y0
+	VPSRLD       $0x18, Y0, Y0
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       Y2, Y0, Y3
+	VFMADD213PS  Y3, Y1, Y0
+	VMOVUPS      Y0, (AX)
+	LEAQ         (CX)(BX*8), CX
 	ADDQ         $0x20, AX
 	SUBQ         $0x08, DX
-	JG           strided
+	JG           any
 	VZEROUPPER
 	RET
 
-// func widenUint16(dst *float32, src *byte, n int, stride int, white float32)
-// Requires: AVX, AVX2
-TEXT ·widenUint16(SB), NOSPLIT, $0-36
-	VBROADCASTSS white+32(FP), Y0
+DATA pick3<>+0(SB)/4, $0x80808000
+DATA pick3<>+4(SB)/4, $0x80808003
+DATA pick3<>+8(SB)/4, $0x80808006
+DATA pick3<>+12(SB)/4, $0x80808009
+DATA pick3<>+16(SB)/4, $0x80808000
+DATA pick3<>+20(SB)/4, $0x80808003
+DATA pick3<>+24(SB)/4, $0x80808006
+DATA pick3<>+28(SB)/4, $0x80808009
+GLOBL pick3<>(SB), RODATA|NOPTR, $32
+
+DATA pick4<>+0(SB)/4, $0x80808000
+DATA pick4<>+4(SB)/4, $0x80808004
+DATA pick4<>+8(SB)/4, $0x80808008
+DATA pick4<>+12(SB)/4, $0x8080800c
+DATA pick4<>+16(SB)/4, $0x80808000
+DATA pick4<>+20(SB)/4, $0x80808004
+DATA pick4<>+24(SB)/4, $0x80808008
+DATA pick4<>+28(SB)/4, $0x8080800c
+GLOBL pick4<>(SB), RODATA|NOPTR, $32
+
+// func widenUint16(dst *float32, src *byte, n int, stride int, high float32, low float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·widenUint16(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         n+16(FP), DX
 	MOVQ         stride+24(FP), BX
-	LEAQ         (BX)(BX*2), SI
+	VBROADCASTSS high+32(FP), Y1
+	VBROADCASTSS low+36(FP), Y2
 	CMPQ         BX, $0x02
-	JNE          strided
+	JNE          not_stride2
 
-packed:
-	VPMOVZXWD (CX), Y1
-	ADDQ      $0x10, CX
-	VCVTDQ2PS Y1, Y1
-	VDIVPS    Y0, Y1, Y1
-	VMOVUPS   Y1, (AX)
-	ADDQ      $0x20, AX
-	SUBQ      $0x08, DX
-	JG        packed
+stride2:
+	VPMOVZXWD   (CX), Y0
+	VCVTDQ2PS   Y0, Y0
+	VMULPS      Y2, Y0, Y3
+	VFMADD213PS Y3, Y1, Y0
+	VMOVUPS     Y0, (AX)
+	LEAQ        (CX)(BX*8), CX
+	ADDQ        $0x20, AX
+	SUBQ        $0x08, DX
+	JG          stride2
 	VZEROUPPER
 	RET
 
-strided:
-	VPBROADCASTD (CX), Y1
-	VPBROADCASTD (CX)(BX*1), Y2
-	VPBLENDD     $0x02, Y2, Y1, Y1
-	VPBROADCASTD (CX)(BX*2), Y2
-	VPBLENDD     $0x04, Y2, Y1, Y1
-	VPBROADCASTD (CX)(SI*1), Y2
-	VPBLENDD     $0x08, Y2, Y1, Y1
-	LEAQ         (CX)(BX*4), CX
-	VPBROADCASTD (CX), Y2
-	VPBLENDD     $0x10, Y2, Y1, Y1
-	VPBROADCASTD (CX)(BX*1), Y2
-	VPBLENDD     $0x20, Y2, Y1, Y1
-	VPBROADCASTD (CX)(BX*2), Y2
-	VPBLENDD     $0x40, Y2, Y1, Y1
-	VPBROADCASTD (CX)(SI*1), Y2
-	VPBLENDD     $0x80, Y2, Y1, Y1
-	LEAQ         (CX)(BX*4), CX
-	VPSLLD       $0x10, Y1, Y1
-	VPSRLD       $0x10, Y1, Y1
-	VCVTDQ2PS    Y1, Y1
-	VDIVPS       Y0, Y1, Y1
-	VMOVUPS      Y1, (AX)
+not_stride2:
+	LEAQ (BX)(BX*2), SI
+
+any:
+	LEAQ         (CX)(BX*4), DI
+	VPBROADCASTD (CX), Y0
+	VPBROADCASTD (CX)(BX*1), Y3
+	VPBLENDD     $0x02, Y3, Y0, Y0
+	VPBROADCASTD (CX)(BX*2), Y3
+	VPBLENDD     $0x04, Y3, Y0, Y0
+	VPBROADCASTD (CX)(SI*1), Y3
+	VPBLENDD     $0x08, Y3, Y0, Y0
+	VPBROADCASTD (DI), Y3
+	VPBLENDD     $0x10, Y3, Y0, Y0
+	VPBROADCASTD (DI)(BX*1), Y3
+	VPBLENDD     $0x20, Y3, Y0, Y0
+	VPBROADCASTD (DI)(BX*2), Y3
+	VPBLENDD     $0x40, Y3, Y0, Y0
+	VPBROADCASTD (DI)(SI*1), Y3
+	VPBLENDD     $0x80, Y3, Y0, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       Y2, Y0, Y3
+	VFMADD213PS  Y3, Y1, Y0
+	VMOVUPS      Y0, (AX)
+	LEAQ         (CX)(BX*8), CX
 	ADDQ         $0x20, AX
 	SUBQ         $0x08, DX
-	JG           strided
+	JG           any
 	VZEROUPPER
 	RET
 
@@ -117,21 +187,24 @@ TEXT ·widenHalf(SB), NOSPLIT, $0-32
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	LEAQ (BX)(BX*2), SI
 	CMPQ BX, $0x02
-	JNE  strided
+	JNE  not_stride2
 
-packed:
+stride2:
 	VCVTPH2PS (CX), Y0
-	ADDQ      $0x10, CX
 	VMOVUPS   Y0, (AX)
+	LEAQ      (CX)(BX*8), CX
 	ADDQ      $0x20, AX
 	SUBQ      $0x08, DX
-	JG        packed
+	JG        stride2
 	VZEROUPPER
 	RET
 
-strided:
+not_stride2:
+	LEAQ (BX)(BX*2), SI
+
+any:
+	LEAQ         (CX)(BX*4), DI
 	VPBROADCASTD (CX), Y0
 	VPBROADCASTD (CX)(BX*1), Y1
 	VPBLENDD     $0x02, Y1, Y0, Y0
@@ -139,25 +212,24 @@ strided:
 	VPBLENDD     $0x04, Y1, Y0, Y0
 	VPBROADCASTD (CX)(SI*1), Y1
 	VPBLENDD     $0x08, Y1, Y0, Y0
-	LEAQ         (CX)(BX*4), CX
-	VPBROADCASTD (CX), Y1
+	VPBROADCASTD (DI), Y1
 	VPBLENDD     $0x10, Y1, Y0, Y0
-	VPBROADCASTD (CX)(BX*1), Y1
+	VPBROADCASTD (DI)(BX*1), Y1
 	VPBLENDD     $0x20, Y1, Y0, Y0
-	VPBROADCASTD (CX)(BX*2), Y1
+	VPBROADCASTD (DI)(BX*2), Y1
 	VPBLENDD     $0x40, Y1, Y0, Y0
-	VPBROADCASTD (CX)(SI*1), Y1
+	VPBROADCASTD (DI)(SI*1), Y1
 	VPBLENDD     $0x80, Y1, Y0, Y0
-	LEAQ         (CX)(BX*4), CX
 	VPSLLD       $0x10, Y0, Y0
 	VPSRLD       $0x10, Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X0
 	VCVTPH2PS    X0, Y0
 	VMOVUPS      Y0, (AX)
+	LEAQ         (CX)(BX*8), CX
 	ADDQ         $0x20, AX
 	SUBQ         $0x08, DX
-	JG           strided
+	JG           any
 	VZEROUPPER
 	RET
 
@@ -168,21 +240,42 @@ TEXT ·widenFloat32(SB), NOSPLIT, $0-32
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	MOVQ stride+24(FP), BX
-	LEAQ (BX)(BX*2), SI
 	CMPQ BX, $0x04
-	JNE  strided
+	JNE  not_stride4
 
-packed:
+stride4:
 	VMOVUPS (CX), Y0
-	ADDQ    $0x20, CX
 	VMOVUPS Y0, (AX)
+	LEAQ    (CX)(BX*8), CX
 	ADDQ    $0x20, AX
 	SUBQ    $0x08, DX
-	JG      packed
+	JG      stride4
 	VZEROUPPER
 	RET
 
-strided:
+not_stride4:
+	VMOVDQU thirds<>+0(SB), Y1
+	CMPQ    BX, $0x0c
+	JNE     not_stride12
+
+stride12:
+	VMOVUPS  (CX), Y0
+	VBLENDPS $0x92, 32(CX), Y0, Y0
+	VBLENDPS $0x24, 64(CX), Y0, Y0
+	VPERMPS  Y0, Y1, Y0
+	VMOVUPS  Y0, (AX)
+	LEAQ     (CX)(BX*8), CX
+	ADDQ     $0x20, AX
+	SUBQ     $0x08, DX
+	JG       stride12
+	VZEROUPPER
+	RET
+
+not_stride12:
+	LEAQ (BX)(BX*2), SI
+
+any:
+	LEAQ         (CX)(BX*4), DI
 	VPBROADCASTD (CX), Y0
 	VPBROADCASTD (CX)(BX*1), Y1
 	VPBLENDD     $0x02, Y1, Y0, Y0
@@ -190,19 +283,28 @@ strided:
 	VPBLENDD     $0x04, Y1, Y0, Y0
 	VPBROADCASTD (CX)(SI*1), Y1
 	VPBLENDD     $0x08, Y1, Y0, Y0
-	LEAQ         (CX)(BX*4), CX
-	VPBROADCASTD (CX), Y1
+	VPBROADCASTD (DI), Y1
 	VPBLENDD     $0x10, Y1, Y0, Y0
-	VPBROADCASTD (CX)(BX*1), Y1
+	VPBROADCASTD (DI)(BX*1), Y1
 	VPBLENDD     $0x20, Y1, Y0, Y0
-	VPBROADCASTD (CX)(BX*2), Y1
+	VPBROADCASTD (DI)(BX*2), Y1
 	VPBLENDD     $0x40, Y1, Y0, Y0
-	VPBROADCASTD (CX)(SI*1), Y1
+	VPBROADCASTD (DI)(SI*1), Y1
 	VPBLENDD     $0x80, Y1, Y0, Y0
-	LEAQ         (CX)(BX*4), CX
 	VMOVUPS      Y0, (AX)
+	LEAQ         (CX)(BX*8), CX
 	ADDQ         $0x20, AX
 	SUBQ         $0x08, DX
-	JG           strided
+	JG           any
 	VZEROUPPER
 	RET
+
+DATA thirds<>+0(SB)/4, $0x00000000
+DATA thirds<>+4(SB)/4, $0x00000003
+DATA thirds<>+8(SB)/4, $0x00000006
+DATA thirds<>+12(SB)/4, $0x00000001
+DATA thirds<>+16(SB)/4, $0x00000004
+DATA thirds<>+20(SB)/4, $0x00000007
+DATA thirds<>+24(SB)/4, $0x00000002
+DATA thirds<>+28(SB)/4, $0x00000005
+GLOBL thirds<>(SB), RODATA|NOPTR, $32

@@ -50,7 +50,9 @@ func (p *part) plane(c *picture.Channel) plane {
 
 func (p plane) at(x, y int) float32 { return picture.HalfToFloat(le.Uint16(p.data[y*p.stride+2*x:])) }
 
-func (p plane) set(x, y int, v float32) { le.PutUint16(p.data[y*p.stride+2*x:], picture.FloatToHalf(v)) }
+func (p plane) set(x, y int, v float32) {
+	le.PutUint16(p.data[y*p.stride+2*x:], picture.FloatToHalf(v))
+}
 
 // chromaTaps weigh the fourteen samples around a missing one.
 var chromaTaps = [...]float32{

@@ -103,8 +103,10 @@ func TestCodecs(t *testing.T) {
 	}
 }
 
-// checkPrinted compares m with the output of oiiotool --dumpdata, which has nine
-// decimals. The library's own DWA results vary with the processor, by a step of half precision before its curve.
+// dwaTolerance is one step of half precision before the curve. The library's own DWA results vary so with the processor.
+const dwaTolerance = 0.005
+
+// checkPrinted compares m with the output of oiiotool --dumpdata, which has nine decimals.
 func checkPrinted(t *testing.T, m *picture.Image, printed string, dwa bool) {
 	t.Helper()
 	var names []string
@@ -131,7 +133,7 @@ func checkPrinted(t *testing.T, m *picture.Image, printed string, dwa bool) {
 			if math.Abs(got-want) <= tolerance {
 				continue
 			}
-			if inexact++; !dwa || !(math.Abs(got-want) <= 0.005*math.Abs(want)) {
+			if inexact++; !dwa || !(math.Abs(got-want) <= dwaTolerance*math.Abs(want)) {
 				t.Fatalf("(%d,%d) %s is %v, want %s", x, y, name, got, word)
 			}
 		}

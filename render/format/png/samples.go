@@ -12,10 +12,7 @@ import (
 func (r rows) unpack(width, depth int) rows {
 	out := newRows(width, r.height, 1)
 	for y := range r.height {
-		from, to := r.row(y), out.row(y)
-		for x := range to {
-			to[x] = from[x*depth/8] << (x * depth % 8) >> (8 - depth)
-		}
+		decode.Unpack(out.row(y), r.row(y), depth)
 	}
 	return out
 }
@@ -23,7 +20,7 @@ func (r rows) unpack(width, depth int) rows {
 // image turns the stored samples into colours.
 func (f *file) image(samples rows) (m *picture.Image, err error) {
 	if f.colour == paletted {
-		m, err = f.lookUp(samples)
+		m, err = f.colours().LookUp(f.width, f.height, samples.row)
 	} else {
 		m = f.direct(samples)
 	}
@@ -53,10 +50,7 @@ func (f *file) direct(samples rows) *picture.Image {
 	case f.depth == 16:
 		decode.Swap(samples.data, 2)
 	case f.depth < 8:
-		scale := 255 / (byte(1)<<f.depth - 1)
-		for i := range samples.data {
-			samples.data[i] *= scale
-		}
+		decode.Stretch(samples.data, f.depth)
 	}
 	return m
 }
@@ -80,24 +74,17 @@ func (f *file) keyAlpha(samples rows, typ picture.Type) picture.Channel {
 	return picture.Interleaved(f.width, f.height, typ, alpha, "A").Channels[0]
 }
 
-func (f *file) lookUp(indices rows) (*picture.Image, error) {
-	var colours [256][4]byte
-	count, size := len(f.palette)/3, 3
-	for i := range count {
-		colours[i] = [4]byte{f.palette[3*i], f.palette[3*i+1], f.palette[3*i+2], 0xff}
+func (f *file) colours() decode.Palette {
+	if len(f.transparency) == 0 {
+		return decode.Palette{Channels: 3, Colours: f.palette}
 	}
-	for i, alpha := range f.transparency {
-		colours[i][3], size = alpha, 4
-	}
-	data := decode.Alloc(f.width*f.height*size + 1)
-	for y := range f.height {
-		to := data[y*f.width*size:]
-		for x, index := range indices.row(y) {
-			if int(index) >= count {
-				return nil, fmt.Errorf("pixel (%d,%d) has index %d in a palette of %d colours", x, y, index, count)
-			}
-			*(*[4]byte)(to[x*size:]) = colours[index]
+	p := decode.Palette{Channels: 4}
+	for i := range len(f.palette) / 3 {
+		alpha := byte(0xff)
+		if i < len(f.transparency) {
+			alpha = f.transparency[i]
 		}
+		p.Colours = append(append(p.Colours, f.palette[3*i:][:3]...), alpha)
 	}
-	return picture.Interleaved(f.width, f.height, picture.Uint8, data, picture.ColourNames(size)...), nil
+	return p
 }

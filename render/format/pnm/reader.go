@@ -17,28 +17,32 @@ import (
 // maxHeader bounds a header with its comments, in bytes.
 const maxHeader = 64 << 10
 
-// Match reports whether a file that starts with head is an image of this
-// family, sound or damaged, and not text that happens to start with "P3" or "PF".
-func Match(head []byte) bool {
-	h, err := parseHeader(head)
-	switch {
-	case h.kind == 0:
-		return false
-	case err != nil:
-		return errors.Is(err, errShortHeader) || !decode.IsText(head)
-	case h.isText():
-		return startsWithSamples(head[h.size:], h)
-	}
-	// Binary samples may all be printable, but then they are not lines of numbers.
-	return !decode.IsText(head) || head[2] == '\n' || head[2] == '\r' || bytes.Count(head, []byte("\n")) <= 1
-}
-
 // Decode reads an image. A PFM's samples stay as stored, whatever its scale.
 func Decode(r *io.SectionReader) (*picture.Image, error) {
 	head, err := decode.Head(r, maxHeader)
 	if err != nil {
 		return nil, err
 	}
+	if len(head) > 0 && head[0] != 'P' {
+		return decodeMarked(r)
+	}
+	return decodeBytes(r, head)
+}
+
+// decodeMarked reads text that starts with a byte-order mark, as PowerShell leaves a program's output.
+func decodeMarked(r *io.SectionReader) (*picture.Image, error) {
+	data, err := decode.Read(r, 0, r.Size())
+	if err != nil {
+		return nil, err
+	}
+	data = asUTF8(data)
+	if h, _ := parseHeader(data); h.kind != 0 && !h.isText() {
+		return nil, errors.New("byte 0 is a byte-order mark: binary samples were saved as text, which spoils them")
+	}
+	return decodeBytes(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), data[:min(len(data), maxHeader)])
+}
+
+func decodeBytes(r *io.SectionReader, head []byte) (*picture.Image, error) {
 	h, err := parseHeader(head)
 	if len(head) == maxHeader && h.size == maxHeader {
 		return nil, fmt.Errorf("header is over the limit of %d bytes", maxHeader)
@@ -144,8 +148,7 @@ func (h *header) samplesStart(head []byte, bySize int64) int64 {
 	line := restOfLine(rest)
 	if bytes.HasPrefix(line, []byte("#")) {
 		h.comments = append(h.comments, string(line[1:]))
-		h.size += len(line)
-		return h.samplesStart(head, bySize)
+		h.size, rest = h.size+len(line), rest[len(line):]
 	}
 	if n := bySize - int64(h.size); n > 1 && n <= int64(len(rest)) && rest[0] != '\n' &&
 		rest[n-1] == '\n' && len(bytes.TrimSpace(rest[:n])) == 0 {
@@ -172,9 +175,10 @@ func checkEnd(r *io.SectionReader, h *header, end int64) error {
 func unpackBits(packed []byte, h *header) []byte {
 	data, rowBytes := decode.Alloc(h.width*h.height), (h.width+7)/8
 	for y := range h.height {
-		for x := range h.width {
-			data[y*h.width+x] = packed[y*rowBytes+x/8]>>(7-x%8)&1 - 1
-		}
+		decode.Unpack(data[y*h.width:][:h.width], packed[y*rowBytes:], 1)
+	}
+	for i := range data {
+		data[i]--
 	}
 	return data
 }

@@ -10,19 +10,6 @@ import (
 	"github.com/raydiff/raydiff/render/plain"
 )
 
-// startsWithSamples reports whether what follows a header is whole numbers, as far as it goes.
-func startsWithSamples(body []byte, h *header) bool {
-	if line := restOfLine(body); len(bytes.TrimSpace(line)) == 0 && !h.isBitmap() {
-		return true
-	}
-	for at := h.skip(body, 0); at < len(body); at = h.skip(body, at+1) {
-		if body[at]-'0' > 9 {
-			return false
-		}
-	}
-	return true
-}
-
 // skip passes over white space and comments.
 func (h *header) skip(text []byte, at int) int {
 	for ; at < len(text); at++ {

@@ -4,6 +4,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -11,36 +13,98 @@ import (
 
 func main() {
 	ConstraintExpr("!purego")
-	integers("widenUint8", 1, VPMOVZXBD)
+	integers("widenUint8", 1, VPMOVZXBD, 3, 4)
 	integers("widenUint16", 2, VPMOVZXWD)
-
-	begin("widenHalf", "")
-	loops(2, func(src Mem, v VecVirtual) { VCVTPH2PS(src, v) }, func(v VecVirtual) {
-		keepLow(v, 2)
-		high := XMM()
-		VEXTRACTI128(Imm(1), v, high)
-		VPACKUSDW(high, v.AsX(), v.AsX())
-		VCVTPH2PS(v.AsX(), v)
-	}, func(VecVirtual) {})
-
-	begin("widenFloat32", "")
-	loops(4, func(src Mem, v VecVirtual) { VMOVUPS(src, v) }, func(VecVirtual) {}, func(VecVirtual) {})
+	halves()
+	floats()
 	Generate()
 }
 
-func begin(name, more string) {
-	TEXT(name, NOSPLIT, "func(dst *float32, src *byte, n, stride int"+more+")")
-	Pragma("noescape")
+// kernel has a loop for each of some strides, then one for any other. A loop brings eight samples into v.
+type kernel struct {
+	dst, src, n, stride Register
+	v                   VecVirtual
+	finish              func()
 }
 
-func integers(name string, size int, extend func(...Op)) {
-	begin(name, ", white float32")
-	white := YMM()
-	VBROADCASTSS(NewParamAddr("white", 32), white)
-	loops(size, func(src Mem, v VecVirtual) { extend(src, v) }, func(v VecVirtual) { keepLow(v, size) }, func(v VecVirtual) {
-		VCVTDQ2PS(v, v)
-		VDIVPS(white, v, v)
+func begin(name, more string) *kernel {
+	TEXT(name, NOSPLIT, "func(dst *float32, src *byte, n, stride int"+more+")")
+	Pragma("noescape")
+	param := func(name string) Register { return Load(Param(name), GP64()) }
+	return &kernel{param("dst"), param("src"), param("n"), param("stride"), YMM(), func() {}}
+}
+
+func (k *kernel) at(offset int) Mem { return Mem{Base: k.src, Disp: offset} }
+
+func (k *kernel) loop(name string, load func()) {
+	Label(name)
+	load()
+	k.finish()
+	VMOVUPS(k.v, Mem{Base: k.dst})
+	LEAQ(Mem{Base: k.src, Index: k.stride, Scale: 8}, k.src)
+	ADDQ(Imm(32), k.dst)
+	SUBQ(Imm(8), k.n)
+	JG(LabelRef(name))
+	VZEROUPPER()
+	RET()
+}
+
+func (k *kernel) forStride(stride int, load func()) {
+	name := fmt.Sprint("stride", stride)
+	CMPQ(k.stride, Imm(uint64(stride)))
+	JNE(LabelRef("not_" + name))
+	k.loop(name, load)
+	Label("not_" + name)
+}
+
+// forAnyStride loads a word for each sample. Broadcasts and blends beat the gather instruction on most processors.
+func (k *kernel) forAnyStride(tidy func()) {
+	triple, middle, word := GP64(), GP64(), YMM()
+	LEAQ(Mem{Base: k.stride, Index: k.stride, Scale: 2}, triple)
+	k.loop("any", func() {
+		LEAQ(Mem{Base: k.src, Index: k.stride, Scale: 4}, middle)
+		VPBROADCASTD(k.at(0), k.v)
+		for lane := 1; lane < 8; lane++ {
+			base := []Register{k.src, middle}[lane/4]
+			VPBROADCASTD([]Mem{{Base: base}, {Base: base, Index: k.stride, Scale: 1}, {Base: base, Index: k.stride, Scale: 2}, {Base: base, Index: triple, Scale: 1}}[lane%4], word)
+			VPBLENDD(Imm(1<<lane), word, k.v, k.v)
+		}
+		tidy()
 	})
+}
+
+// constant loads a vector whose 32-bit lanes are given by lane.
+func constant(name string, lane func(int) int) VecVirtual {
+	data, v := GLOBL(name, RODATA|NOPTR), YMM()
+	for i := range 8 {
+		DATA(4*i, U32(lane(i)))
+	}
+	VMOVDQU(data, v)
+	return v
+}
+
+// integers divides by multiplying with a reciprocal in two parts. For integers of
+// 16 bits that is close enough to round as the division does.
+func integers(name string, size int, extend func(...Op), shuffledStrides ...int) {
+	k := begin(name, ", high, low float32")
+	high, low, t := YMM(), YMM(), YMM()
+	VBROADCASTSS(NewParamAddr("high", 32), high)
+	VBROADCASTSS(NewParamAddr("low", 36), low)
+	k.finish = func() {
+		VCVTDQ2PS(k.v, k.v)
+		VMULPS(low, k.v, t)
+		VFMADD213PS(t, high, k.v)
+	}
+	k.forStride(size, func() { extend(k.at(0), k.v) })
+	for _, stride := range shuffledStrides {
+		pick := constant(fmt.Sprint("pick", stride), func(i int) int { return 0x80808000 + i%4*stride })
+		k.forStride(stride, func() {
+			VMOVDQU(k.at(0), k.v.AsX())
+			VINSERTI128(Imm(1), k.at(4*stride), k.v, k.v)
+			VPSHUFB(pick, k.v, k.v)
+		})
+	}
+	k.forAnyStride(func() { keepLow(k.v, size) })
 }
 
 // keepLow clears all but the low size bytes of each 32-bit lane.
@@ -49,46 +113,28 @@ func keepLow(v VecVirtual, size int) {
 	VPSRLD(Imm(uint64(32-8*size)), v, v)
 }
 
-// loops writes one loop for samples that touch and one for any other stride.
-// packed loads eight of the former; tidy brings eight gathered words to the same form.
-func loops(size int, packed func(Mem, VecVirtual), tidy, finish func(VecVirtual)) {
-	dst, src := Load(Param("dst"), GP64()), Load(Param("src"), GP64())
-	n, stride := Load(Param("n"), GP64()), Load(Param("stride"), GP64())
-	v := YMM()
-	store := func(loop string) {
-		finish(v)
-		VMOVUPS(v, Mem{Base: dst})
-		ADDQ(Imm(32), dst)
-		SUBQ(Imm(8), n)
-		JG(LabelRef(loop))
-		VZEROUPPER()
-		RET()
-	}
-	triple := GP64()
-	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, triple)
-	CMPQ(stride, Imm(uint64(size)))
-	JNE(LabelRef("strided"))
+func halves() {
+	k := begin("widenHalf", "")
+	k.forStride(2, func() { VCVTPH2PS(k.at(0), k.v) })
+	k.forAnyStride(func() {
+		keepLow(k.v, 2)
+		high := XMM()
+		VEXTRACTI128(Imm(1), k.v, high)
+		VPACKUSDW(high, k.v.AsX(), k.v.AsX())
+		VCVTPH2PS(k.v.AsX(), k.v)
+	})
+}
 
-	Label("packed")
-	packed(Mem{Base: src}, v)
-	ADDQ(Imm(uint64(8*size)), src)
-	store("packed")
-
-	// Broadcasts and blends beat the gather instruction on most processors.
-	Label("strided")
-	for lane := range 8 {
-		at := [...]Mem{{Base: src}, {Base: src, Index: stride, Scale: 1}, {Base: src, Index: stride, Scale: 2}, {Base: src, Index: triple, Scale: 1}}[lane%4]
-		if lane == 0 {
-			VPBROADCASTD(at, v)
-		} else {
-			word := YMM()
-			VPBROADCASTD(at, word)
-			VPBLENDD(Imm(1<<lane), word, v, v)
-		}
-		if lane%4 == 3 {
-			LEAQ(Mem{Base: src, Index: stride, Scale: 4}, src)
-		}
-	}
-	tidy(v)
-	store("strided")
+func floats() {
+	k := begin("widenFloat32", "")
+	k.forStride(4, func() { VMOVUPS(k.at(0), k.v) })
+	// Every third float of three vectors lies in a different lane.
+	order := constant("thirds", func(i int) int { return 3 * i % 8 })
+	k.forStride(12, func() {
+		VMOVUPS(k.at(0), k.v)
+		VBLENDPS(Imm(0b10010010), k.at(32), k.v, k.v)
+		VBLENDPS(Imm(0b00100100), k.at(64), k.v, k.v)
+		VPERMPS(k.v, order, k.v)
+	})
+	k.forAnyStride(func() {})
 }

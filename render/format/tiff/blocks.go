@@ -1,0 +1,144 @@
+package tiff
+
+import (
+	"encoding/binary"
+	"fmt"
+	"image"
+
+	"github.com/raydiff/raydiff/render/format/internal/decode"
+)
+
+// blocks are a page's strips or tiles.
+type blocks struct {
+	block image.Point // in pixels
+	tiled bool
+	// planes is the number of channels where each has blocks of its own, else 1.
+	across, down, planes int
+	offsets, sizes       []int
+}
+
+func (p *page) setBlocks() error {
+	const separate = 2
+	d := p.tags
+	p.blocks = blocks{block: image.Pt(p.width, min(d.get(tagRowsPerStrip, p.height), p.height)), planes: 1, offsets: d[tagStripOffsets], sizes: d[tagStripSizes]}
+	if _, p.tiled = d[tagTileWidth]; p.tiled {
+		p.block, p.offsets, p.sizes = image.Pt(d.get(tagTileWidth, 0), d.get(tagTileHeight, 0)), d[tagTileOffsets], d[tagTileSizes]
+	}
+	if d.get(tagPlanar, 1) == separate {
+		p.planes = p.samples
+	}
+	if decode.CheckSize(p.block.X, p.block.Y, p.samples*p.typ.Size()) != nil {
+		return fmt.Errorf("header gives strips or tiles of %dx%d", p.block.X, p.block.Y)
+	}
+	p.across, p.down = (p.width+p.block.X-1)/p.block.X, (p.height+p.block.Y-1)/p.block.Y
+	count := p.across * p.down * p.planes
+	if have := min(len(p.offsets), len(p.sizes)); have < count {
+		return fmt.Errorf("header promises %dx%d, but lists %d of its %d strips or tiles", p.width, p.height, have, count)
+	}
+	for i := range count {
+		switch r, _ := p.place(i); {
+		case int64(p.offsets[i]+p.sizes[i]) > p.Size():
+			return decode.EndsInRow(p.width, p.height, r.Min.Y)
+		case p.rowBytes()*r.Dy()/p.codec.maxRatio > p.sizes[i]:
+			return p.inBlock(i, decode.CannotHold(r.Dx(), r.Dy(), int64(p.sizes[i])))
+		}
+	}
+	return nil
+}
+
+// place returns the pixels that a block stores, which for a tile may pass the picture's edges, and its first channel.
+func (p *page) place(index int) (r image.Rectangle, plane int) {
+	r.Min = image.Pt(index%p.across*p.block.X, index/p.across%p.down*p.block.Y)
+	if r.Max = r.Min.Add(p.block); !p.tiled {
+		r.Max.Y = min(r.Max.Y, p.height)
+	}
+	return r, index / (p.across * p.down)
+}
+
+// rowBytes is the size of a block's row as stored.
+func (p *page) rowBytes() int { return (p.block.X*p.samples/p.planes*p.bits + 7) / 8 }
+
+func (p *page) inBlock(index int, err error) error {
+	r, _ := p.place(index)
+	return fmt.Errorf("the strip or tile at %v, at byte %d: %w", r.Min, p.offsets[index], err)
+}
+
+type scratch struct{ packed, raw, row []byte }
+
+// readBlocks returns the interleaved samples, little-endian and of at least a byte each.
+func (p *page) readBlocks() ([]byte, error) {
+	data := decode.Alloc(p.width * p.height * p.samples * p.typ.Size())
+	return data, decode.Parallel(p.across*p.down*p.planes, decode.WorkersFor(len(data)), func(s *scratch, i int) error {
+		if err := p.readBlock(data, i, s); err != nil {
+			return p.inBlock(i, err)
+		}
+		return nil
+	})
+}
+
+func (p *page) readBlock(data []byte, index int, s *scratch) error {
+	r, plane := p.place(index)
+	raw := decode.Resize(&s.raw, p.rowBytes()*r.Dy())
+	if err := decode.ReadAt(p, decode.Resize(&s.packed, p.sizes[index]), int64(p.offsets[index])); err != nil {
+		return err
+	}
+	if err := p.codec.decode(raw, s.packed); err != nil {
+		return err
+	}
+	size, width := p.typ.Size(), min(r.Max.X, p.width)-r.Min.X
+	pixel := p.samples * size
+	for y := r.Min.Y; y < min(r.Max.Y, p.height); y, raw = y+1, raw[p.rowBytes():] {
+		row, dst := p.restore(raw[:p.rowBytes()], s), data[(y*p.width+r.Min.X)*pixel:][:width*pixel]
+		if p.planes == 1 {
+			copy(dst, row)
+			continue
+		}
+		for x := range width {
+			copy(dst[x*pixel+plane*size:][:size], row[x*size:])
+		}
+	}
+	return nil
+}
+
+// restore undoes a row's packing, byte order and predictor.
+func (p *page) restore(row []byte, s *scratch) []byte {
+	const horizontal, floatingPoint = 2, 3
+	size, samples := p.typ.Size(), p.samples/p.planes
+	switch {
+	case p.bits < 8:
+		decode.Unpack(decode.Resize(&s.row, p.block.X*samples), row, p.bits)
+		return s.row
+	case p.predictor == floatingPoint:
+		// The row has a plane for each byte of a sample, from the highest down.
+		accumulate(row, 1, samples)
+		out, count := decode.Resize(&s.row, len(row)), len(row)/size
+		for plane := range size {
+			for i, v := range row[plane*count:][:count] {
+				out[i*size+size-1-plane] = v
+			}
+		}
+		return out
+	case p.order == binary.BigEndian:
+		decode.Swap(row, size)
+	}
+	if p.predictor == horizontal {
+		accumulate(row, size, samples*size)
+	}
+	return row
+}
+
+// accumulate adds to each little-endian number of size bytes the one that lies back bytes before it.
+func accumulate(row []byte, size, back int) {
+	if size == 1 {
+		for i := back; i < len(row); i++ {
+			row[i] += row[i-back]
+		}
+		return
+	}
+	for at := back; at < len(row); at += size {
+		for i, carry := at, 0; i < at+size; i++ {
+			carry += int(row[i]) + int(row[i-back])
+			row[i], carry = byte(carry), carry>>8
+		}
+	}
+}
