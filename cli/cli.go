@@ -13,6 +13,7 @@ import (
 
 	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner/child"
+	"github.com/raydiff/raydiff/runner/result"
 )
 
 // Window opens the desktop app on the given suites, files, folders or bundles.
@@ -45,7 +46,7 @@ func Run(ctx context.Context, p Process) int {
 	if strings.HasPrefix(filepath.Base(p.Args[0]), "fpcmp") {
 		args = append([]string{"fpcmp"}, args...)
 	}
-	root := newRootCommand(p.Window)
+	root := NewRootCommand(p.Window)
 	root.SetArgs(args)
 	root.SetIn(p.Stdin)
 	root.SetOut(p.Stdout)
@@ -65,30 +66,36 @@ func Run(ctx context.Context, p Process) int {
 	return 2
 }
 
-func newRootCommand(window Window) *cobra.Command {
+// NewRootCommand returns the tree of commands. window is nil in the headless build.
+func NewRootCommand(window Window) *cobra.Command {
+	open := newOpenCommand(window)
 	root := &cobra.Command{
-		Use:           "raydiff",
-		Short:         "Run rendering workloads on GPUs and drivers, and show where their outputs differ",
+		Use:   "raydiff",
+		Short: "Run rendering workloads on GPUs and drivers, and show where their outputs differ",
+		Long: `raydiff runs rendering workloads on the GPUs and drivers that you choose, and shows where their
+images and numeric dumps differ from a reference, from each other and from earlier runs.
+With no command it opens the window.
+
+It exits with 0 when all is good, 1 when something differs or failed, and 2 when it could not
+do the job. Runs are kept in RAYDIFF_HOME, or else in the platform's data folder.`,
+		Version:       result.Version(),
+		RunE:          open.RunE,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(
-		newOpenCommand(window),
-		newDiffCommand(),
-		newFpcmpCommand(),
-		newTargetsCommand(),
-		newInitCommand(),
-		newImportCommand(),
-		newReportCommand(),
-		newRunCommand(),
-		newRerunCommand(),
-		newApproveCommand(),
-		newHistoryCommand(),
-		newCompareCommand(),
-		newExplainCommand(),
-		newBisectCommand(),
-		newPruneCommand(),
-		newVersionCommand(window),
-	)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
+	})
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Run:", newTargetsCommand(), newRunCommand(), newRerunCommand(), newInitCommand(), newImportCommand())
+	group("Look:", open, newDiffCommand(), newFpcmpCommand(), newReportCommand())
+	group("Triage:", newExplainCommand(), newHistoryCommand(), newCompareCommand(), newBisectCommand(), newApproveCommand())
+	root.AddCommand(newPruneCommand(), newVersionCommand(window))
 	return root
 }

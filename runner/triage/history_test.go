@@ -1,0 +1,109 @@
+package triage
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/uuid"
+
+	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/store"
+)
+
+var key = result.CellKey{Workload: "w0", Target: "hip/0", Variant: "default"}
+
+func openStore(tb testing.TB) *store.Store {
+	tb.Helper()
+	st, err := store.Open(tb.TempDir())
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { _ = st.Close() })
+	return st
+}
+
+// addRun stores a run of some cells that all have one status, on one version of a driver.
+func addRun(tb testing.TB, st *store.Store, cells int, status result.Status, version string, kernel time.Duration) *result.Run {
+	tb.Helper()
+	run := &result.Run{ID: uuid.NewString(), Plan: result.Plan{Targets: []result.Target{{ID: key.Target, Device: result.Device{Version: version}}}}}
+	for i := range cells {
+		c := result.Cell{CellKey: key, Status: status, Attempts: 1}
+		c.Workload, c.Outcomes = fmt.Sprint("w", i), []result.Outcome{{Count: 1, Example: result.Attempt{Status: status, Timing: result.Timing{Kernel: kernel}}}}
+		if status.Failed() || status == result.Error {
+			c.Failures = 1
+		}
+		run.Cells = append(run.Cells, c)
+	}
+	if err := st.Import(run, nil, st); err != nil {
+		tb.Fatal(err)
+	}
+	return run
+}
+
+func TestLastGoodAndFirstBad(t *testing.T) {
+	st := openStore(t)
+	var runs []*result.Run
+	for i, status := range []result.Status{result.Fail, result.Pass, result.Error, result.Crash, result.NotRun, result.Fail, result.Fail, result.Pass} {
+		runs = append(runs, addRun(t, st, 1, status, fmt.Sprint("6.", i), 0))
+	}
+	h, err := History(st, runs[6], key, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(h.Points) != 2 || h.Points[1].Run != runs[6].ID || h.LastGood.Run != runs[1].ID || h.FirstBad.Run != runs[3].ID {
+		t.Errorf("points %+v\nlast good %+v\nfirst bad %+v", h.Points, h.LastGood, h.FirstBad)
+	}
+	if diff := cmp.Diff([]result.Change{{What: "driver version", Before: "6.1", After: "6.3"}}, h.Changes); diff != "" {
+		t.Error(diff)
+	}
+	if h, err := History(st, runs[7], key, 20); err != nil || h.FirstBad != nil {
+		t.Errorf("after the fix: %+v, %v", h, err)
+	}
+}
+
+func TestKindsOfChange(t *testing.T) {
+	st := openStore(t)
+	for _, c := range []struct {
+		before, after result.Status
+		kernel        time.Duration
+		want          result.ChangeKind
+	}{
+		{result.Pass, result.Crash, time.Second, result.Regression},
+		{result.Pass, result.Error, time.Second, result.Regression},
+		{result.Timeout, result.Pass, time.Second, result.Fix},
+		{result.Fail, result.Crash, time.Second, result.StatusChanged},
+		{result.Pass, result.Pass, 2 * time.Second, result.Slower},
+		{result.Pass, result.Pass, time.Second / 2, result.Faster},
+		{result.Pass, result.Pass, 1100 * time.Millisecond, result.Unchanged},
+	} {
+		got, err := Contrast(t.Context(), st, Side{Run: addRun(t, st, 2, c.before, "1", time.Second)}, Side{Run: addRun(t, st, 1, c.after, "1", c.kernel)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		kinds := map[result.ChangeKind]int{got.Cells[0].Kind: 1, got.Cells[1].Kind: 1}
+		if kinds[c.want] != 1 || kinds[result.Removed] != 1 || Alarming(got) != (c.want == result.Regression) {
+			t.Errorf("%s to %s in %v: %v, want %s and a removed cell", c.before, c.after, c.kernel, kinds, c.want)
+		}
+	}
+}
+
+// BenchmarkHistory asks for one cell's history, and the list of runs, among 100,000 attempts.
+func BenchmarkHistory(b *testing.B) {
+	st := openStore(b)
+	var last *result.Run
+	for i := range 1000 {
+		last = addRun(b, st, 100, []result.Status{result.Pass, result.Fail}[min(i/10, 1)], "1", 0)
+	}
+	for b.Loop() {
+		histories, err := Histories(st, last, runner.Filter{Workloads: []string{key.Workload}}, 20)
+		if err != nil || histories[0].LastGood == nil {
+			b.Fatal(histories, err)
+		}
+		if _, err := st.Runs(store.AnySeries, 20); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
