@@ -29,6 +29,11 @@ func (e *blockErrors) measure(ref, got []byte, size int) bool {
 	if !e.measureVector(ref, got, size) {
 		e.measurePlain(ref, got, size)
 	}
+	return e.gather()
+}
+
+// gather joins the lanes, and reports whether they are valid.
+func (e *blockErrors) gather() bool {
 	l := &e.lanes
 	e.sumAbs = l.sumAbs[0] + l.sumAbs[1] + l.sumAbs[2] + l.sumAbs[3]
 	e.sumSquares = l.sumSquares[0] + l.sumSquares[1] + l.sumSquares[2] + l.sumSquares[3]

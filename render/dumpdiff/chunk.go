@@ -33,6 +33,7 @@ type chunk struct {
 	lastSlots []slot
 	deltas    []delta
 	links     []link
+	failures  int // how many of deltas fail
 }
 
 func (e *lineEngine) newChunk(marked bool) *chunk {
@@ -189,11 +190,13 @@ func (c *chunk) measure(a, b *row) mark {
 		c.deltas = make([]delta, len(c.links))
 	}
 	m, round := equalMark, c.pair.rules.Float32
+	c.failures = 0
 	for i := range c.links {
 		l := &c.links[i]
 		if l.kind == numbers {
 			if d := &c.deltas[i]; d.tokens(a, b, &a.tokens[l.ref], &b.tokens[l.got], slots[l.ref].limit, round) {
 				l.kind, m = unequalNumbers, max(m, markOf(d.rel, d.fails))
+				c.failures += bit(d.fails)
 			}
 		} else if l.kind == unequalText && !c.excused(a, b, *l, slots) {
 			m = changedMark

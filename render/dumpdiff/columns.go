@@ -62,7 +62,7 @@ func (e *lineEngine) matchColumns(ref, got *csv.Dialect) {
 		}
 		gotOrder = append(gotOrder, i)
 	}
-	if len(missing) > 0 && len(missing) == len(extra) {
+	if len(missing) == len(ref.Header) || len(missing) > 0 && len(missing) == len(extra) {
 		return
 	}
 	if e.structure = slices.Concat(missing, extra); len(e.structure) == 0 {
@@ -161,7 +161,7 @@ func (e *lineEngine) suspectDecimalComma(o *outcome) {
 		at := t.worst[0].at
 		e.got.read(&r, at.got)
 		start := r.tokens[at.gotToken].Start
-		manyCells := e.layout.hasCells() && len(r.tokens) > 2
+		manyCells := e.layout.hasCells() && r.tokens[len(r.tokens)-1].Cell > 1
 		if start >= 2 && r.data[start-1] == ',' && r.data[start-2]-'0' < 10 && !manyCells {
 			o.notes = append(o.notes, fmt.Sprintf("line %d, %s, may have a decimal comma, but was read as integers; save the file with decimal points if so", r.at.line+1, quote(r.raw())))
 			return

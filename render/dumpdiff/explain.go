@@ -38,7 +38,8 @@ func (p *pair) findings(o *outcome, tallies []*tally) []verdict.Finding {
 		if counter := o.fields.byName[o.counted]; counter != nil && counter.total == t.total && !strings.Contains(o.counted, " ") {
 			e.noun = strings.TrimSuffix(strings.ToLower(o.counted), "s")
 		}
-		causes, values, hints = append(causes, e.causes()...), append(values, e.failures()), append(hints, e.hints()...)
+		own := e.causes()
+		causes, values, hints = append(causes, own...), append(values, e.failures(own)), append(hints, e.hints()...)
 	}
 	if rest := len(failing) - fieldsExplained; rest > 0 {
 		values = append(values, verdict.Finding{Kind: verdict.ValueKind, Message: "values also fail in " + plural(int64(rest), "more field")})
@@ -66,7 +67,8 @@ func (e explainer) finding(kind verdict.Kind, example *delta, format string, arg
 
 func (e explainer) share(n int64) string { return humanize.Comma(n) + " of " + plural(e.total, e.noun) }
 
-func (e explainer) failures() verdict.Finding {
+// failures counts what fails. It shows the worst value, unless one of the causes has.
+func (e explainer) failures(causes []verdict.Finding) verdict.Finding {
 	worst := &e.tally.worst[0]
 	var size string
 	switch {
@@ -78,7 +80,12 @@ func (e explainer) failures() verdict.Finding {
 	default:
 		size = fmt.Sprintf(", by up to %.2g relative", worst.rel)
 	}
-	return e.finding(verdict.ValueKind, worst, "%s differs in %s%s", e.name, e.share(e.failing), size)
+	f := e.finding(verdict.ValueKind, worst, "%s differs in %s%s", e.name, e.share(e.failing), size)
+	example := ". " + Sentence(*e.value(e.name, worst))
+	if slices.ContainsFunc(causes, func(cause verdict.Finding) bool { return strings.HasSuffix(cause.Message, example) }) {
+		f.Message = strings.TrimSuffix(f.Message, example)
+	}
+	return f
 }
 
 func (e explainer) causes() []verdict.Finding {

@@ -72,12 +72,16 @@ func fieldName(text []byte) string {
 
 func (*freeLayout) key(r *row) uint64 {
 	h := uint64(r.at.lineStart+1) * uint64(bit(r.at.offset != r.at.lineStart))
+	numeric := false
 	for i := range r.tokens {
 		if t := &r.tokens[i]; t.IsNumber() {
-			h++
+			h, numeric = h+1, true
 		} else {
 			h = mix(mix(h, uint64(bit(glued(r, i)))), hashText(r.text(t)))
 		}
+	}
+	if !numeric {
+		return ^uint64(len(r.tokens)) // such rows have no names, whatever their words
 	}
 	return h
 }

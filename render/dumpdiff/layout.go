@@ -1,7 +1,6 @@
 package dumpdiff
 
 import (
-	"bytes"
 	"cmp"
 	"hash/maphash"
 	"strings"
@@ -76,7 +75,7 @@ func (pathLayout) alias(name string) string {
 func (pathLayout) place(r *row, _ int) string { return pathName(r.text(&r.tokens[0])) }
 
 func (pathLayout) pairable(a, b *row) bool {
-	return bytes.Equal(a.text(&a.tokens[0]), b.text(&b.tokens[0]))
+	return sameText(a.text(&a.tokens[0]), b.text(&b.tokens[0]))
 }
 
 func (pathLayout) hasLines() bool                 { return false }

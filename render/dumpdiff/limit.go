@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -97,17 +96,17 @@ func (l *limit) qualify(rule string) string {
 type rules struct {
 	verdict.Rule
 	patterns []string // the keys of Fields, the most specific first
-	ignore   []*regexp.Regexp
+	ignore   []linePattern
 }
 
 func newRules(rule verdict.Rule) (*rules, error) {
 	r := &rules{Rule: rule}
 	for _, pattern := range rule.IgnoreLines {
-		re, err := regexp.Compile(pattern)
+		compiled, err := newLinePattern(pattern)
 		if err != nil {
-			return nil, fmt.Errorf("the pattern %q for lines to ignore: %w", pattern, err)
+			return nil, err
 		}
-		r.ignore = append(r.ignore, re)
+		r.ignore = append(r.ignore, compiled)
 	}
 	if len(rule.Fields) == 0 {
 		return r, nil

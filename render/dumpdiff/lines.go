@@ -105,30 +105,24 @@ func (e *lineEngine) retype(fields *fieldSet) error {
 // counts only if the chunk before it really ends there.
 func (e *lineEngine) scan(ctx context.Context, all *chunkResult, marks io.Writer, retype bool) error {
 	chunks := len(e.ref.data)/chunkBytes + 1
-	for next, width := 0, 1; next < chunks; {
-		results := make([]*chunkResult, min(width, chunks-next))
-		start := all.end
-		err := parallel(ctx, len(results), func(i int) {
-			if from, ok := e.guess(start, next+i); i == 0 || ok {
-				if i == 0 {
-					from = start
-				}
-				results[i] = e.compareChunk(from, (next+i+1)*chunkBytes, marks != nil)
-			}
-		})
+	// Where the texts keep drifting apart, guesses are tried ever more rarely.
+	width, guessFrom, pause := 1, 0, 1
+	for next := 0; next < chunks; {
+		results, err := e.compareWave(ctx, all.end, next, min(width, chunks-next), marks != nil)
 		if err != nil {
 			return err
 		}
-		width = min(4*width, wave())
-		for i, r := range results {
-			if i > 0 && (r == nil || r.start != all.end) {
-				width = i
-				break
-			}
-			if err := all.absorb(r, marks); err != nil {
+		taken := 0
+		for ; taken < len(results) && results[taken] != nil && (taken == 0 || results[taken].start == all.end); taken++ {
+			if err := all.absorb(results[taken], marks); err != nil {
 				return err
 			}
-			next++
+		}
+		switch next += taken; {
+		case taken < len(results):
+			width, guessFrom, pause = 1, next+pause/2, 2*pause
+		case next >= guessFrom:
+			width, pause = min(4*width, wave()), max(pause>>bit(taken > 1), 1)
 		}
 		if retype && next == 1 {
 			if err := e.retype(&all.fields); err != nil {
@@ -137,6 +131,20 @@ func (e *lineEngine) scan(ctx context.Context, all *chunkResult, marks io.Writer
 		}
 	}
 	return nil
+}
+
+// compareWave compares n chunks from the first, which starts at a known position. Those with no guess get no result.
+func (e *lineEngine) compareWave(ctx context.Context, known position, first, n int, marked bool) ([]*chunkResult, error) {
+	results := make([]*chunkResult, n)
+	return results, parallel(ctx, n, func(i int) {
+		from, ok := known, true
+		if i > 0 {
+			from, ok = e.guess(known, first+i)
+		}
+		if ok {
+			results[i] = e.compareChunk(from, (first+i+1)*chunkBytes, marked)
+		}
+	})
 }
 
 // guess returns where a chunk starts, if the texts are still as many lines apart as at known.

@@ -3,6 +3,8 @@ package dumpdiff
 import (
 	"bytes"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/raydiff/raydiff/render/format/text"
 )
 
@@ -26,7 +28,12 @@ func matches(a, b *row, x, y *text.Token) bool {
 	if x.IsNumber() || y.IsNumber() {
 		return x.IsNumber() && y.IsNumber()
 	}
-	return bytes.Equal(a.text(x), b.text(y))
+	return sameText(a.text(x), b.text(y))
+}
+
+// sameText takes an accented letter to be the same whether or not it is composed.
+func sameText(a, b []byte) bool {
+	return bytes.Equal(a, b) || len(a) != len(b) && bytes.Equal(norm.NFC.Bytes(a), norm.NFC.Bytes(b))
 }
 
 // linkRows appends links that cover every token of two rows, cell by cell.

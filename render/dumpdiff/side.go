@@ -2,7 +2,6 @@ package dumpdiff
 
 import (
 	"bytes"
-	"regexp"
 	"sort"
 	"sync"
 
@@ -40,7 +39,7 @@ type side struct {
 	split func(tokens []text.Token, data []byte, at int) ([]text.Token, int)
 	// multiline says that a row may have line ends within it.
 	multiline bool
-	ignore    []*regexp.Regexp
+	ignore    []linePattern
 	lines     lineIndex
 }
 
@@ -72,22 +71,6 @@ func (s *side) read(r *row, at cursor) {
 }
 
 var newline = []byte{'\n'}
-
-// ignored reports whether the line at start matches a pattern, and where it ends.
-func (s *side) ignored(start int) (end int, ok bool) {
-	for end = start; end < len(s.data) && !text.IsLineEnd(s.data[end]); {
-		end++
-	}
-	for _, re := range s.ignore {
-		if re.Match(s.data[start:end]) {
-			if end < len(s.data) {
-				end = text.AfterLineEnd(s.data, end)
-			}
-			return end, true
-		}
-	}
-	return 0, false
-}
 
 // indexBlock is the spacing of a lineIndex's entries, in bytes.
 const indexBlock = 16 << 10

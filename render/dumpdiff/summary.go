@@ -201,6 +201,8 @@ func subject(v verdict.Value) string {
 		return v.Place
 	case v.Place == lineName(v.Line) && !strings.HasPrefix(v.Field, "column "):
 		return fmt.Sprintf("%s, column %d: %s", v.Place, v.Column, v.Field)
+	case strings.HasPrefix(v.Place, v.Field+"(") || strings.HasPrefix(v.Place, v.Field+"["):
+		return v.Place
 	default:
 		return v.Place + ": " + v.Field
 	}

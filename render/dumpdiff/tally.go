@@ -9,7 +9,7 @@ const (
 	// worstKept is the number of worst values that are reported.
 	worstKept = 10
 	// maxFields bounds the fields that are told apart. The rest share otherFields.
-	maxFields   = 4096
+	maxFields   = 1024
 	otherFields = "(other fields)"
 )
 

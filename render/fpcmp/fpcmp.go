@@ -131,7 +131,7 @@ func (m *matcher) skipEqual() {
 func (m *matcher) judge(x, y *number) {
 	a, b := x.value(m.got), y.value(m.ref)
 	abs, rel := math.Abs(a-b), 1.0
-	if b != 0 {
+	if b != 0 || math.IsNaN(a) {
 		rel = math.Abs(a/b - 1)
 	}
 	if a == b || m.Abs != 0 && abs <= m.Abs || m.Rel != 0 && rel <= m.Rel {

@@ -71,7 +71,7 @@ func Sniff(data []byte) *Dialect {
 	best.learnHeader(rows, width)
 	// Tabs and bars also pad and frame free text.
 	best.Evident = start > 0 || (best.Delimiter == ',' || best.Delimiter == ';' || best.Decimal == ',') &&
-		width > 1 && 4*agreeing >= 3*len(rows) && 3*numbers >= cells-len(best.Header) && numbers > 0
+		width > 1 && 4*agreeing >= 3*len(rows) && (2*numbers > cells || best.Header != nil && numbers >= len(rows)/2 && numbers > 0)
 	return best
 }
 

@@ -36,13 +36,15 @@ func (e *SyntaxError) Error() string {
 // in JSON Lines, count as an array.
 func Flatten(w io.Writer, data []byte) error {
 	p := parser{data: data}
-	if err := p.value(); err != nil {
-		return err
+	documents := 0
+	for ; documents == 0 || p.peek() != end; documents++ {
+		if err := p.value(); err != nil {
+			return err
+		}
 	}
-	several := p.peek() != end
-	p.at, p.w = 0, w
-	for i := 0; p.peek() != end; i++ {
-		if several {
+	p.at, p.w, p.checked = 0, w, true
+	for i := range documents {
+		if documents > 1 {
 			p.path = appendIndex(p.path[:0], i)
 		}
 		if err := p.value(); err != nil {
@@ -60,6 +62,8 @@ type parser struct {
 	depth int
 	w     io.Writer // nil while skipping
 	path  []byte
+	// checked says that the whole of data has been found to be JSON.
+	checked bool
 }
 
 // peek skips white space, and returns the next byte or end.
@@ -124,20 +128,28 @@ func (p *parser) value() error {
 
 func (p *parser) literal() error {
 	rest, size := p.data[p.at:], 0
-	var t text.Token
-	if text.Number(&t, rest, 0) {
-		size = t.End
+	for size < len(rest) && rest[size] > ' ' && rest[size] != ',' && rest[size]|0x20 != '}' { // ']' is '}' less 0x20
+		size++
 	}
-	for _, word := range [...]string{"true", "false", "null"} {
-		if size == 0 && len(rest) >= len(word) && string(rest[:len(word)]) == word {
-			size = len(word)
+	if !p.checked && !isLiteral(rest[:size]) {
+		if size > 0 && size == len(rest) && p.depth > 0 {
+			p.at += size // cut short
 		}
-	}
-	if size == 0 {
 		return p.want("a value")
 	}
 	p.at += size
 	return p.emit(rest[:size])
+}
+
+func isLiteral(word []byte) bool {
+	switch string(word) {
+	case "true", "false", "null":
+		return true
+	case "":
+		return false
+	}
+	var t text.Token
+	return text.Number(&t, word, 0) && t.End == len(word)
 }
 
 // more consumes the comma or the closing bracket after an element.

@@ -55,6 +55,9 @@ func Row(tokens []Token, data []byte, at int) ([]Token, int) {
 			continue
 		case class == lineEnd:
 			return tokens, AfterLineEnd(data, at)
+		case c == escape && colourEnd(data, at) > at:
+			at = colourEnd(data, at)
+			continue
 		case len(tokens) == limit:
 			return tokens, at
 		}
@@ -62,6 +65,20 @@ func Row(tokens []Token, data []byte, at int) ([]Token, int) {
 		at = scan(&tokens[len(tokens)-1], data, at)
 	}
 	return tokens, at
+}
+
+const escape = 0x1b
+
+// colourEnd skips a terminal's colour code (SGR in ECMA-48), which is no more part of the text than padding is.
+func colourEnd(data []byte, start int) int {
+	at := start + 2
+	for isDigit(data, at) || is(data, at, ';') {
+		at++
+	}
+	if is(data, start+1, '[') && is(data, at, 'm') {
+		return at + 1
+	}
+	return start
 }
 
 // AfterLineEnd returns the offset after the LF, CR or CR LF at data[at].
