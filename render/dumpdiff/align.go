@@ -75,7 +75,7 @@ func (c *chunk) realign(a, b *row, changed bool) bool {
 	if !al.planned || near.score < 0 {
 		al.fruitless++
 		al.valueQuiet = c.rows + nearRows/2<<min(al.fruitless/2, 10)
-		if changed {
+		if changed && al.fruitless > 8 {
 			al.textQuiet = c.rows + nearRows/2<<min(al.fruitless/16, 10)
 		}
 	}

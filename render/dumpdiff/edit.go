@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
@@ -108,7 +110,8 @@ func (e *lineEngine) describeLines(ed edit, a, b *row) string {
 	case rows == 1:
 		return e.describeChange(a, b)
 	default:
-		return fmt.Sprintf("the result has %s in place of the reference's %d, from %s", plural(ed.changed+ed.extra, "line"), ed.changed+ed.missing, e.describeChange(a, b))
+		return fmt.Sprintf("the result has %s in place of the reference's %s, from %s",
+			plural(ed.changed+ed.extra, "line"), humanize.Comma(ed.changed+ed.missing), e.describeChange(a, b))
 	}
 }
 
