@@ -46,9 +46,14 @@ func (k kernelLog) gpuLines() (lines []string) {
 			break
 		}
 		_, text, _ := strings.Cut(string(record[:n]), ";")
-		if text, _, _ = strings.Cut(text, "\n"); gpuLine().MatchString(text) {
+		if text, _, _ = strings.Cut(text, "\n"); gpuLine().MatchString(text) && !namesCard(text) {
 			lines = append(lines, text)
 		}
 	}
 	return lines
+}
+
+// namesCard picks the lines that NVIDIA's driver prints before a card's first fault, which hold only its identity.
+func namesCard(text string) bool {
+	return strings.Contains(text, "Serial Number") || strings.HasPrefix(text, "NVRM: GPU at PCI")
 }

@@ -125,7 +125,7 @@ func TestNothingIsLeftWhenAProcessIsKilled(t *testing.T) {
 			if !strings.Contains(said.String(), want) {
 				t.Errorf("raydiff said %q", &said)
 			}
-			testhost.Eventually(t, "all processes and folders to go", func() bool { return noneAlive(append(pids, ours...)) && empty(tmp) })
+			testhost.Eventually(t, "all processes and folders to go", func() bool { return noneAlive(append(pids, ours...)) && tidy(tmp) })
 		})
 	}
 }
@@ -139,7 +139,7 @@ func TestKilledAtAnyMoment(t *testing.T) {
 		check(t, cmd.Process.Kill())
 		_ = cmd.Wait()
 	}
-	testhost.Eventually(t, "all processes and folders to go", func() bool { return empty(tmp) && noneAlive(notedPIDs(t, "pids", 0)) })
+	testhost.Eventually(t, "all processes and folders to go", func() bool { return tidy(tmp) && noneAlive(notedPIDs(t, "pids", 0)) })
 }
 
 func TestADeadWardenCostsOneJob(t *testing.T) {
@@ -224,7 +224,7 @@ func TestKernelLog(t *testing.T) {
 		"i915 0000:00:02.0: [drm] GPU HANG: ecode 12:1:85dffffb, in trace [7]",
 		"xe 0000:03:00.0: [drm] Timedout job: seqno=1, lrc_seqno=1, guc_id=2",
 	}
-	for i, text := range append([]string{"usb 1-1: new device", "trace.exe [7]: segfault at 0", "wlan0: associated"}, want...) {
+	for i, text := range append([]string{"usb 1-1: new device", "trace.exe [7]: segfault at 0", "NVRM: GPU Board Serial Number: 1"}, want...) {
 		_, err := syscall.Write(fds[1], fmt.Appendf(nil, "3,%d,5140900,-;%s\n SUBSYSTEM=pci\n", i, text))
 		check(t, err)
 	}

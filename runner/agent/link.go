@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -78,11 +79,13 @@ func (l *link) explain(err error) error {
 		_ = l.cmd.Process.Kill()
 	}
 	l.close()
-	if closedPipe(err) {
-		err = errors.New(l.cmd.ProcessState.String())
-	}
-	if said := l.stderr.String(); said != "" {
-		return fmt.Errorf("%s (%w)", said, err)
+	switch said := l.stderr.String(); {
+	case closedPipe(err) && said != "":
+		return errors.New(said)
+	case closedPipe(err):
+		return fmt.Errorf("%s ended (%s)", filepath.Base(l.cmd.Args[0]), l.cmd.ProcessState)
+	case said != "":
+		return fmt.Errorf("%w, after: %s", err, said)
 	}
 	return err
 }

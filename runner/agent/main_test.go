@@ -179,7 +179,8 @@ func alive(pid int) bool {
 
 func noneAlive(pids []int) bool { return !slices.ContainsFunc(pids, alive) }
 
-func empty(dir string) bool {
-	entries, _ := os.ReadDir(dir)
+// tidy reports whether no agent has a folder in dir.
+func tidy(dir string) bool {
+	entries, _ := filepath.Glob(filepath.Join(dir, sessionPrefix+"*"))
 	return len(entries) == 0
 }

@@ -98,7 +98,7 @@ func TestSSH(t *testing.T) {
 		lab.Cut()
 		wantHostError(t, <-running, "host lab: connection lost")
 		wantHostError(t, r.Err(), "connection lost")
-		testhost.Eventually(t, "the far side to clean up", func() bool { return noneAlive(pids) && empty(lab.Tmp) })
+		testhost.Eventually(t, "the far side to clean up", func() bool { return noneAlive(pids) && tidy(lab.Tmp) })
 	})
 }
 
@@ -171,8 +171,8 @@ func TestSlurm(t *testing.T) {
 			running := dial(t, here).begin(t.Context(), shell(brood+script))
 			pids := notedPIDs(t, "pids", 4)
 			check(t, exec.Command("scancel", testhost.SlurmJobs(t, "RUNNING")...).Run())
-			wantHostError(t, <-running, "CANCELLED")
-			testhost.Eventually(t, "the node to be clean", func() bool { return noneAlive(pids) && empty(tmp) })
+			wantHostError(t, <-running, "host cluster: connection lost")
+			testhost.Eventually(t, "the node to be clean", func() bool { return noneAlive(pids) && tidy(tmp) })
 			idle(t)
 		})
 	}
@@ -184,7 +184,7 @@ func TestSlurm(t *testing.T) {
 		lab.Cut()
 		wantHostError(t, <-running, "connection lost")
 		wantHostError(t, <-waiting, "host cluster")
-		testhost.Eventually(t, "the node to be clean", func() bool { return noneAlive(pids) && empty(lab.Tmp) })
+		testhost.Eventually(t, "the node to be clean", func() bool { return noneAlive(pids) && tidy(lab.Tmp) })
 		idle(t)
 	})
 }

@@ -86,7 +86,7 @@ func TestNoHomeFolder(t *testing.T) {
 			t.Errorf("HOME=%q: %+v", home, exit)
 		}
 		check(t, r.Close())
-		if !empty(tmp) {
+		if !tidy(tmp) {
 			t.Errorf("HOME=%q: a folder was left behind", home)
 		}
 	}

@@ -91,7 +91,7 @@ func serve(ctx context.Context, remote bool) error {
 	go func() { _ = s.board.listen(func(f frame) { s.handle(jobs, f) }); stop() }()
 	<-jobs.Done()
 	if ctx.Err() != nil {
-		return fmt.Errorf("the agent was stopped: %w", context.Cause(ctx))
+		return fmt.Errorf("the agent stopped: %w", context.Cause(ctx))
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/raydiff/raydiff/render/glob"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -59,11 +60,12 @@ func holdAllocation(ctx context.Context, args []string) error {
 	waiting := reportQueue(ctx, queue)
 	_ = stdin.Close()
 	release(srun.Process, queue, waiting)
-	if err := srun.Wait(); err != nil {
-		return fmt.Errorf("srun: %w", err)
-	}
+	_ = srun.Wait() // it has said what went wrong
 	return nil
 }
+
+// srunChatter are the lines that would crowd out the one that says why a job ended.
+var srunChatter = []string{"srun: Job step aborted*", "srun: error: *: task 0: Exited*", "srun: *Terminating*", "srun: got SIGCONT*"}
 
 // followSrun sends the job's id when it joins the queue, and "" when it gets its node.
 // It passes srun's other lines on, and closes queue when srun has ended.
@@ -77,7 +79,7 @@ func followSrun(stderr io.Reader, queue chan<- string) {
 			queue <- job
 		case strings.HasPrefix(news, "has been allocated"):
 			queue <- ""
-		default:
+		case !glob.Any(srunChatter, line):
 			fmt.Fprint(os.Stderr, line)
 		}
 		if err != nil {

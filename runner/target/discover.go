@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -92,15 +93,15 @@ func reference(m result.Machine) result.Target {
 	}}
 }
 
-// advise sorts the absences, and lets what the host itself shows, such as a device file
-// that the user may not open, replace their general advice.
+// advise sorts the absences, and puts what the host itself shows, such as a device file
+// that the user may not open, before their general advice.
 func (inv *Inventory) advise(hints map[result.API]string) {
 	slices.SortStableFunc(inv.Absences, func(a, b result.Absence) int {
 		return slices.Index(result.APIs, a.API) - slices.Index(result.APIs, b.API)
 	})
 	for i := range inv.Absences {
-		if hint := hints[inv.Absences[i].API]; hint != "" {
-			inv.Absences[i].Advice = hint
+		if a := &inv.Absences[i]; hints[a.API] != "" {
+			a.Advice = strings.TrimSuffix(hints[a.API]+"; "+a.Advice, "; ")
 		}
 	}
 }

@@ -74,7 +74,7 @@ func (g *grant) restrict(inv *Inventory, granted []result.Target) {
 		if !allowed[t.Card] {
 			inv.Absences = append(inv.Absences, result.Absence{
 				API: t.API, Reason: fmt.Sprintf("%s at %s was not granted to this job by Slurm", t.Name, t.Card),
-				Advice: "ask for it with gpus in the host's slurm table",
+				Advice: "ask for it with gpus in the host's slurm table, or with --gpus where you start the job yourself",
 			})
 		}
 		return !allowed[t.Card]

@@ -79,7 +79,7 @@ func bootParameters(cmdline string) string {
 }
 
 // pciCard is a display controller or an accelerator on the bus, whether or not a driver serves it.
-type pciCard struct{ address, vendor, description string }
+type pciCard struct{ address, description string }
 
 func pciCards(root fs.FS) (cards []pciCard) {
 	devices, _ := fs.Glob(root, "sys/bus/pci/devices/*")
@@ -88,8 +88,8 @@ func pciCards(root fs.FS) (cards []pciCard) {
 		if class := number("class"); !strings.HasPrefix(class, "03") && !strings.HasPrefix(class, "12") {
 			continue
 		}
-		c := pciCard{address: path.Base(dir), vendor: number("vendor")}
-		c.description = fmt.Sprintf("[%s:%s] rev %s, kernel driver %s", c.vendor, number("device"), number("revision"),
+		c := pciCard{address: path.Base(dir)}
+		c.description = fmt.Sprintf("[%s:%s] rev %s, kernel driver %s", number("vendor"), number("device"), number("revision"),
 			cmp.Or(field(root, dir+"/uevent", "DRIVER", "="), "none"))
 		if bios := line(root, dir+"/vbios_version"); bios != "" {
 			c.description += ", VBIOS " + bios

@@ -68,12 +68,11 @@ func Same(t result.Target, ran result.Device) error {
 	if t.API == result.CPU {
 		return nil
 	}
-	// A variant may change a device's name and a version's remarks, as RADV_DEBUG=llvm does.
 	same, identified := sameCard(t.Device, ran)
-	if !identified {
-		same = withoutRemarks(t.Name) == withoutRemarks(ran.Name) && t.UUID == ran.UUID
-	}
-	if same && t.Driver == ran.Driver && withoutRemarks(t.Version) == withoutRemarks(ran.Version) {
+	// A variant may change the remarks after a name or a version, as RADV_DEBUG=llvm does,
+	// and a name that is the architecture, as HSA_OVERRIDE_GFX_VERSION does.
+	named := withoutRemarks(t.Name) == withoutRemarks(ran.Name) || identified && t.Arch != ran.Arch
+	if same && named && t.Driver == ran.Driver && withoutRemarks(t.Version) == withoutRemarks(ran.Version) {
 		return nil
 	}
 	return fmt.Errorf("ran on %s, but %s is %s", describe(ran), t.ID, describe(t.Device))
@@ -86,7 +85,7 @@ func sameCard(a, b result.Device) (same, identified bool) {
 }
 
 func withoutRemarks(s string) string {
-	s, _, _ = strings.Cut(s, " (LLVM")
+	s, _, _ = strings.Cut(s, " (")
 	return s
 }
 

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"encoding/hex"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,6 +43,12 @@ func (in install) selections(d result.Device, index int, all []gpu.Info) (tries 
 		if stack == cudaDevices && d.UUID != "" {
 			try(stack, "GPU-"+d.UUID)
 			try(stack, "MIG-"+d.UUID)
+		}
+		// HIP's UUID is the text of ROCr's sixteen digits. A card that has none gives other text.
+		if digits, _ := hex.DecodeString(strings.ReplaceAll(d.UUID, "-", "")); in.API == result.HIP && len(digits) == 16 {
+			if _, err := hex.DecodeString(string(digits)); err == nil {
+				try(stack, "GPU-"+string(digits))
+			}
 		}
 		// Numbers count the node's cards, so under a grant they must come from it.
 		if granted, ok := in.Env[stack]; !ok {

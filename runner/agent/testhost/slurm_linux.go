@@ -32,7 +32,7 @@ MailProg=/bin/true
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerType=sched/builtin
-SchedulerParameters=sched_min_interval=0,sched_interval=1
+SchedulerParameters=sched_min_interval=0
 SlurmdParameters=config_overrides
 CommunicationParameters=NoAddrCache
 MessageTimeout=60
