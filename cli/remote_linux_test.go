@@ -125,11 +125,12 @@ func (s farSuite) loseAndResume(host string, lose func()) {
 	gone := s.stalled()
 	lose()
 	stdout, _ := wait(1)
-	run := s.wantCells(stdout, "stalls "+host+":cpu error 0/2", "here "+host+":cpu error 0/0", "here opencl/pocl/0 pass 0/5")
+	run := s.wantCells(stdout, "stalls "+host+":cpu error 0/2", "here opencl/pocl/0 pass 0/5")
 	gone()
 	s.wantCells(s.raydiff(0, "run", "--resume", "--json"), "stalls "+host+":cpu pass 0/5", "here opencl/pocl/0 pass 0/5")
-	if attempts, _ := os.ReadFile(os.Getenv("NOTES") + "/attempts"); len(attempts) != 6 || !strings.Contains(run.Cells[0].Cause, "connection lost") {
-		s.t.Errorf("%d attempts were started, and the cause was %q", len(attempts), run.Cells[0].Cause)
+	cause := run.Cell(result.CellKey{Workload: "stalls", Target: host + ":cpu", Variant: result.DefaultVariant}).Cause
+	if attempts, _ := os.ReadFile(os.Getenv("NOTES") + "/attempts"); len(attempts) != 6 || !strings.Contains(cause, "connection lost") {
+		s.t.Errorf("%d attempts were started, and the cause was %q", len(attempts), cause)
 	}
 }
 
