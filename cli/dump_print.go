@@ -49,39 +49,48 @@ func printDumpDetails(w io.Writer, c verdict.Comparison) {
 
 func printFields(w io.Writer, fields []verdict.Field) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "field\tdiffer\tfail\tworst abs\tworst rel\tworst ULPs\tpasses with")
+	fmt.Fprintln(table, "field\tdiffer\tfail\tworst absolute\tworst relative\tworst in ULPs")
 	shown := fields[:min(len(fields), fieldsPrinted)]
 	for _, f := range shown {
 		abs, rel, ulp := "-", "-", "-"
 		if f.WorstAbs != nil {
-			abs, rel = fmt.Sprintf("%.3g", f.WorstAbs.Abs), fmt.Sprintf("%.3g", f.WorstRel.Rel)
+			abs, rel = located("%.3g", f.WorstAbs.Abs, f.WorstAbs), located("%.3g", f.WorstRel.Rel, f.WorstRel)
 		}
 		if f.WorstULP != nil {
-			ulp = fmt.Sprintf("%.6g", f.WorstULP.ULP)
+			ulp = located("%.6g", f.WorstULP.ULP, f.WorstULP)
 		}
-		fmt.Fprintf(table, "%s\t%d of %d\t%d\t%s\t%s\t%s\t%s\n", fieldLabel(f.Name), f.Differing, f.Total, f.Failing, abs, rel, ulp, passingFlags(f))
+		fmt.Fprintf(table, "%s\t%d of %d\t%d\t%s\t%s\t%s\n", fieldLabel(f.Name), f.Differing, f.Total, f.Failing, abs, rel, ulp)
 	}
 	table.Flush()
 	if rest := len(fields) - len(shown); rest > 0 {
 		fmt.Fprintf(w, "and %d more that differ; --json lists them\n", rest)
 	}
-	fmt.Fprintln(w)
-	if slices.ContainsFunc(shown, func(f verdict.Field) bool { return !f.Integer }) {
-		fmt.Fprintln(w, "values by relative error")
-		for _, f := range shown {
-			if !f.Integer {
-				fmt.Fprintf(table, "  %s\t%s\n", fieldLabel(f.Name), histogramText(f.Histogram))
-			}
-		}
-		table.Flush()
-		fmt.Fprintln(w)
+	fmt.Fprintln(table, "\nfield\tpasses with\tvalues by relative error")
+	for _, f := range shown {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", fieldLabel(f.Name), passingFlags(f), histogramText(f.Histogram))
 	}
+	table.Flush()
+	fmt.Fprintln(w)
+}
+
+// located puts an error's line after it, or the indices or the path of its value.
+func located(format string, size verdict.Number, v *verdict.Value) string {
+	place := fmt.Sprint("line ", v.Line)
+	if v.Line == 0 {
+		if place = strings.TrimPrefix(v.Place, v.Field); place == "" {
+			return fmt.Sprintf(format, size)
+		}
+	}
+	return fmt.Sprintf(format+" at %s", size, fieldLabel(place))
 }
 
 func fieldLabel(name string) string { return plain.Clip(plain.Line(name), 40) }
 
 // passingFlags gives the smallest tolerances as flags, rounded up to two digits.
 func passingFlags(f verdict.Field) string {
+	if f.Passing == nil && f.Integer {
+		return "no tolerance: integers"
+	}
 	if f.Passing == nil {
 		return "no tolerance"
 	}

@@ -198,7 +198,9 @@ func (c *chunk) measure(a, b *row) mark {
 				l.kind, m = unequalNumbers, max(m, markOf(d.rel, d.fails))
 				c.failures += bit(d.fails)
 			}
-		} else if l.kind == unequalText && !c.excused(a, b, *l, slots) {
+		} else if l.kind == unequalText && c.excused(a, b, *l, slots) {
+			l.kind, m = unjudgedText, max(m, markOf(0, false))
+		} else if l.kind == unequalText {
 			m = changedMark
 		}
 	}
@@ -207,11 +209,14 @@ func (c *chunk) measure(a, b *row) mark {
 
 // excused reports whether text that differs is in a column or at a path that is not judged.
 func (c *chunk) excused(a, b *row, l link, slots []slot) bool {
-	if l.ref >= 0 {
-		return c.layout.hasCells() && slots[l.ref].limit != nil && slots[l.ref].limit.given.Unjudged
+	switch {
+	case !c.layout.hasCells() || !c.layout.pairable(a, b):
+		return false
+	case l.ref >= 0:
+		return slots[l.ref].limit.given.Unjudged
+	default:
+		return c.newSlot(c.layout.names(b)[l.got]).limit.given.Unjudged
 	}
-	name := c.layout.names(b)[l.got]
-	return c.layout.hasCells() && name != "" && c.newSlot(name).limit.given.Unjudged && c.layout.pairable(a, b)
 }
 
 // commit counts what measure found.
@@ -219,6 +224,7 @@ func (c *chunk) commit(a, b *row) {
 	slots := c.slotsOf(a)
 	for i, l := range c.links {
 		if l.kind != numbers && l.kind != unequalNumbers {
+			c.unjudged = c.unjudged || l.kind == unjudgedText
 			continue
 		}
 		t := slots[l.ref].tally

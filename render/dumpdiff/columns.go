@@ -21,7 +21,10 @@ func (e *lineEngine) readAsTables() bool {
 		return false
 	}
 	ref, got := csv.Sniff(e.ref.data), csv.Sniff(e.got.data)
-	if ref == nil || got == nil || !named && !ref.Evident && !(got.Evident && ref.Delimiter == '\t') {
+	if ref == nil || got == nil {
+		return false
+	}
+	if evident := ref.Evident || got.Evident && ref.Delimiter == '\t'; !named && !evident {
 		return false
 	}
 	e.ref.split, e.got.split = ref.Row, got.Row

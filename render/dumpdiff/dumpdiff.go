@@ -88,6 +88,8 @@ type outcome struct {
 	marks *content.File
 	// counted is a field that numbers the records, such as "Event".
 	counted string
+	// unjudgedText says that text differs in a field that cannot fail.
+	unjudgedText bool
 }
 
 // wave is the number of chunks whose results are held at once.

@@ -102,12 +102,12 @@ func describeEnd(ed edit, a, b *row, line int64) string {
 }
 
 func (e *lineEngine) describeLines(ed edit, a, b *row) string {
-	switch rows := ed.changed + ed.missing + ed.extra; {
-	case rows == ed.extra:
+	switch rows := ed.changed + ed.missing + ed.extra; rows {
+	case ed.extra:
 		return fmt.Sprintf("the result has %s at line %d: %s", plural(rows, "extra line"), b.at.line+1, quote(b.raw()))
-	case rows == ed.missing:
+	case ed.missing:
 		return fmt.Sprintf("the result is missing %s at line %d, from the reference's line %d: %s", plural(rows, "line"), b.at.line+1, a.at.line+1, quote(a.raw()))
-	case rows == 1:
+	case 1:
 		return e.describeChange(a, b)
 	default:
 		return fmt.Sprintf("the result has %s in place of the reference's %s, from %s",
@@ -121,7 +121,7 @@ func (e *lineEngine) describeChange(a, b *row) string {
 	c.measure(a, b)
 	refFrom, gotFrom, field := a.at.offset, b.at.offset, ""
 	for _, l := range c.links {
-		if l.kind == unequalText && !c.excused(a, b, l, c.slotsOf(a)) {
+		if l.kind == unequalText {
 			if l.got >= 0 {
 				gotFrom = b.tokens[l.got].Start
 			}

@@ -77,7 +77,10 @@ func (e *lineEngine) run(ctx context.Context, marked bool) (*outcome, error) {
 			return nil, err
 		}
 		e.checkpoints = all.checkpoints
-		o := &outcome{fields: all.fields, structure: e.describeEdits(all), notes: e.notes, marks: marks}
+		o := &outcome{fields: all.fields, structure: e.describeEdits(all), notes: e.notes, marks: marks, unjudgedText: all.unjudged}
+		if all.rows == 0 {
+			o.notes = append(o.notes, "nothing was compared: every line of both files is blank or ignored")
+		}
 		e.layout.conclude(e, o)
 		return o, nil
 	}
@@ -174,6 +177,8 @@ type chunkResult struct {
 	edits       edits
 	marks       []mark
 	checkpoints []checkpoint
+	// unjudged says that text differs in a field that cannot fail.
+	unjudged bool
 }
 
 // absorb appends the next chunk's result, and writes its marks.
@@ -183,7 +188,7 @@ func (r *chunkResult) absorb(next *chunkResult, marks io.Writer) error {
 	for _, c := range next.checkpoints {
 		r.checkpoints = append(r.checkpoints, checkpoint{r.rows + c.row, c.position})
 	}
-	r.end, r.rows = next.end, r.rows+next.rows
+	r.end, r.rows, r.unjudged = next.end, r.rows+next.rows, r.unjudged || next.unjudged
 	return writeMarks(marks, next.marks)
 }
 

@@ -21,6 +21,8 @@ const (
 	unequalNumbers
 	equalText
 	unequalText
+	// unjudgedText differs, in a field that cannot fail.
+	unjudgedText
 )
 
 // matches reports whether two tokens are both numbers, or the same text.

@@ -74,7 +74,7 @@ func keysOf(r *row, end int) string {
 	for i := 0; i < end && len(keys) < maxKeys; i++ {
 		switch t := &r.tokens[i]; {
 		case argumentsEnd(r, i) > i || t.Kind == text.Float || t.Kind == text.Integer && word < 0,
-			t.Kind == text.Mark && word >= 0 && !strings.Contains("=:#._-", string(r.text(t))):
+			t.Kind == text.Mark && word >= 0 && !bytes.ContainsAny(r.text(t), "=:#._-"):
 			return strings.Join(keys, ", ")
 		case t.Kind == text.Integer:
 			keys, word = append(keys, clip(bytes.TrimRight(r.data[r.tokens[word].Start:t.Start], " \t=:#"))+" "+clip(r.text(t))), -1
@@ -148,7 +148,8 @@ func (l *freeLayout) title(line *row, first, start int, afterBlank bool) string 
 		return ""
 	}
 	l.ref.read(line, cursor{first, first, 0})
-	if line.at.offset != first || line.ended() || line.tokens[0].Kind != text.Word || slices.ContainsFunc(line.tokens, func(t text.Token) bool { return t.Kind == text.Float }) {
+	states := func(t text.Token) bool { return t.Kind == text.Float || line.data[t.Start] == '=' }
+	if line.at.offset != first || line.ended() || line.tokens[0].Kind != text.Word || slices.ContainsFunc(line.tokens, states) {
 		return ""
 	}
 	if keys := keysOf(line, len(line.tokens)); keys != "" || !afterBlank {

@@ -50,8 +50,8 @@ func (c *chunk) showLinks(out *Row, a, b *row, ref, got *shown) {
 			v := c.deltas[i].value(slots[l.ref].name)
 			c.nameIn(&v, a, b, l)
 			out.Values, fails = append(out.Values, v), v.Fails
-		case unequalText:
-			fails = !c.excused(a, b, l, slots)
+		case unequalText, unjudgedText:
+			fails = l.kind == unequalText
 		default:
 			continue
 		}

@@ -27,7 +27,7 @@ func (p *pair) summarise(o *outcome) verdict.Comparison {
 	switch {
 	case len(c.Findings) > 0:
 		c.Verdict = verdict.Different
-	case c.Metrics.Differing > 0:
+	case c.Metrics.Differing > 0 || o.unjudgedText:
 		c.Verdict = verdict.Rounding
 	}
 	return c
@@ -67,6 +67,9 @@ func (p *pair) fieldNotes(o *outcome) []string {
 	}
 	if zeros > 0 {
 		notes = append(notes, "0 against -0, which counts as equal: "+plural(zeros, "value"))
+	}
+	if o.unjudgedText {
+		notes = append(notes, "text differs in a field that is not judged")
 	}
 	if o.fields.byName[otherFields] != nil {
 		return append(notes, fmt.Sprintf("the fields after the first %d are summarised together", maxFields))

@@ -70,7 +70,7 @@ func plainMatch(a, b string, o Options) bool {
 	for a != "" && b != "" {
 		x, y := grammar.FindString(trim(a)), grammar.FindString(trim(b))
 		switch {
-		case a[0] == b[0] && (!o.Numeric || !strings.Contains("0123456789+-.", a[:1])):
+		case a[0] == b[0] && (!o.Numeric || !strings.ContainsAny(a[:1], "0123456789+-.")):
 			a, b = a[1:], b[1:]
 		case o.IgnoreSpace && (trim(a) != a || trim(b) != b):
 			a, b = trim(a), trim(b)
