@@ -122,8 +122,7 @@ func (e *egl) devices() ([]uintptr, error) {
 	return devices[:count], nil
 }
 
-// makeCurrent gives this thread a new context on the device: OpenGL 3.3 core,
-// which drivers answer with the newest version that they have.
+// makeCurrent gives this thread a new core context on the device.
 func (e *egl) makeCurrent(device uintptr) (reportsResets bool, err error) {
 	display := e.GetPlatformDisplayEXT(eglPlatformDevice, device, nil)
 	if display == 0 {
@@ -140,11 +139,7 @@ func (e *egl) makeCurrent(device uintptr) (reportsResets bool, err error) {
 	if count == 0 || e.BindAPI(eglOpenGLAPI) == 0 {
 		return false, &gpu.Unavailable{Reason: "the driver has no desktop OpenGL"}
 	}
-	attributes := []int32{eglResetStrategy, eglLoseContextOnReset, eglMajorVersion, 3, eglMinorVersion, 3, eglNone}
-	context := e.CreateContext(display, config, 0, &attributes[0])
-	if reportsResets = context != 0; !reportsResets {
-		context = e.CreateContext(display, config, 0, &attributes[2])
-	}
+	context, reportsResets := e.createContext(display, config)
 	if context == 0 {
 		return false, e.failure("eglCreateContext")
 	}
@@ -152,4 +147,17 @@ func (e *egl) makeCurrent(device uintptr) (reportsResets bool, err error) {
 		return false, e.failure("eglMakeCurrent")
 	}
 	return reportsResets, nil
+}
+
+// createContext asks for each version in turn, newest first: NVIDIA's driver gives no more than it is asked for.
+func (e *egl) createContext(display, config uintptr) (context uintptr, reportsResets bool) {
+	for _, version := range []int32{46, 45, 43, 33} {
+		attributes := []int32{eglResetStrategy, eglLoseContextOnReset, eglMajorVersion, version / 10, eglMinorVersion, version % 10, eglNone}
+		for _, first := range []int{0, 2} {
+			if context = e.CreateContext(display, config, 0, &attributes[first]); context != 0 {
+				return context, first == 0
+			}
+		}
+	}
+	return 0, false
 }

@@ -64,26 +64,34 @@ func RayTracing(p gpu.Program) (generation, miss, hit Shader) {
 		Shader{p.Builtin, "rchit", head, Assets("payload.glsl", "hit.glsl")}
 }
 
-// Text joins the sources. GLSL's #line takes a number for a file, so they are numbered from 1.
+// Text joins the sources. It has no #line, whose file numbers Mesa leaves out of most messages.
 func (s Shader) Text() string {
 	var b strings.Builder
 	b.WriteString(s.Head)
-	for i, source := range s.Sources {
-		fmt.Fprintf(&b, "#line 1 %d\n%s\n\n", i+1, source.Text)
+	for _, source := range s.Sources {
+		b.WriteString(source.Text + separator)
 	}
 	return b.String()
 }
 
-// NameFiles puts the sources' names in place of their numbers in a compiler's log.
+// separator ends a source's last line even after a backslash.
+const separator = "\n\n"
+
+// NameFiles turns the places in a compiler's log of Text into the sources' own names and lines.
 func (s Shader) NameFiles(log string) string {
-	// glslang's places are "ERROR: 3:14:", Mesa's "3:14(7):" and NVIDIA's "3(14) :".
-	place := regexp.MustCompile(`(?m)^((?:ERROR: |WARNING: )?)(\d+)(?::(\d+)|\((\d+)\) ?)`)
+	// glslang's places are "ERROR: 0:14:", Mesa's "0:14(7):" and NVIDIA's "0(14) :".
+	place := regexp.MustCompile(`(?m)^((?:ERROR: |WARNING: )?)0(?::(\d+)|\((\d+)\) ?)`)
 	return place.ReplaceAllStringFunc(log, func(match string) string {
 		m := place.FindStringSubmatch(match)
-		n, _ := strconv.Atoi(m[2]) // 0 or too large when it is no source's number
-		if n < 1 || n > len(s.Sources) {
-			return match
+		line, _ := strconv.Atoi(m[2] + m[3]) // one that overflows is in no source
+		line -= strings.Count(s.Head, "\n")
+		for _, source := range s.Sources {
+			lines := strings.Count(source.Text+separator, "\n")
+			if line >= 1 && line <= lines {
+				return fmt.Sprintf("%s%s:%d", m[1], source.Name, line)
+			}
+			line -= lines
 		}
-		return m[1] + s.Sources[n-1].Name + ":" + m[3] + m[4]
+		return match
 	})
 }

@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"slices"
+	"time"
 	"unsafe"
 
 	"github.com/raydiff/raydiff/runner/gpu"
@@ -133,8 +134,13 @@ func (d *Device) submit(record func()) error {
 	}, d.fence)); err != nil {
 		return err
 	}
-	const all, forever = 1, 1<<64 - 1 // the agent holds the time limit
-	if err := d.check("vkWaitForFences", d.vk.WaitForFences(d.handle, 1, &d.fence, all, forever)); err != nil {
+	// The agent holds the time limit.
+	const all = 1
+	r := vk.Result(vk.TIMEOUT)
+	for r == vk.TIMEOUT {
+		r = d.vk.WaitForFences(d.handle, 1, &d.fence, all, uint64(100*time.Millisecond))
+	}
+	if err := d.check("vkWaitForFences", r); err != nil {
 		return err
 	}
 	return d.check("vkResetFences", d.vk.ResetFences(d.handle, 1, &d.fence))

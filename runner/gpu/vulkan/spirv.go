@@ -22,17 +22,22 @@ const (
 
 	opEntryPoint            = 15
 	opExecutionMode         = 16
+	opTypePointer           = 32
 	opConstant              = 43
 	opConstantComposite     = 44
 	opSpecConstant          = 50
 	opSpecConstantComposite = 51
 	opFunctionEnd           = 56
+	opVariable              = 59
 	opDecorate              = 71
 	opExecutionModeID       = 331
 
 	modelGLCompute          = 5
 	modeLocalSize           = 17
 	modeLocalSizeID         = 38
+	storageUniformConstant  = 0
+	storageUniform          = 2
+	decorationBlock         = 2
 	decorationBuiltIn       = 11
 	decorationBinding       = 33
 	decorationDescriptorSet = 34
@@ -47,7 +52,7 @@ func readModule(code []byte) (module, error) {
 	if len(code) < headerSize || binary.LittleEndian.Uint32(code) != spirvMagic {
 		return module{}, errors.New("the kernel is not a SPIR-V binary: it does not start with 0x07230203 (spirv-as assembles text)")
 	}
-	r := moduleReader{constants: map[uint32][]uint32{}}
+	r := moduleReader{constants: map[uint32][]uint32{}, blocks: map[uint32]bool{}}
 	r.minorVersion = uint32(code[5])
 	var opcode uint16
 	for at := headerSize; at < len(code); {
@@ -69,6 +74,8 @@ func readModule(code []byte) (module, error) {
 	return r.finish()
 }
 
+const bound = "raydiff binds storage buffers in set 0: the input at binding 0 and the output at binding 1"
+
 type moduleReader struct {
 	module
 	entryID   uint32
@@ -76,12 +83,16 @@ type moduleReader struct {
 	sizeIDs   []uint32            // from LocalSizeId
 	builtIn   uint32              // the constant that is WorkgroupSize, which overrides both
 	constants map[uint32][]uint32 // a scalar's value or a composite's ids, by id
+	blocks    map[uint32]bool     // the structures decorated Block, and pointers to them
 }
 
 func (r *moduleReader) read(opcode uint16, operands []byte) error {
 	w := make([]uint32, len(operands)/4)
 	for i := range w {
 		w[i] = binary.LittleEndian.Uint32(operands[4*i:])
+	}
+	if opcode == opDecorate && len(w) == 2 && w[1] == decorationBlock {
+		r.blocks[w[0]] = true
 	}
 	if len(w) < 3 {
 		return nil
@@ -99,6 +110,12 @@ func (r *moduleReader) read(opcode uint16, operands []byte) error {
 		}
 	case opConstant, opSpecConstant, opConstantComposite, opSpecConstantComposite:
 		r.constants[w[1]] = w[2:]
+	case opTypePointer:
+		r.blocks[w[0]] = r.blocks[w[2]]
+	case opVariable:
+		if w[2] == storageUniformConstant || w[2] == storageUniform && r.blocks[w[0]] {
+			return errors.New("the SPIR-V has a resource that is not a storage buffer; " + bound)
+		}
 	case opDecorate:
 		return r.decorate(w[0], w[1], w[2])
 	}
@@ -106,7 +123,6 @@ func (r *moduleReader) read(opcode uint16, operands []byte) error {
 }
 
 func (r *moduleReader) decorate(id, decoration, value uint32) error {
-	const bound = "raydiff binds the input at binding 0 and the output at binding 1 of set 0"
 	switch {
 	case decoration == decorationDescriptorSet && value != 0:
 		return fmt.Errorf("the SPIR-V uses descriptor set %d; %s", value, bound)

@@ -109,6 +109,7 @@ const (
 	STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET                                  = 35
 	STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR       = 1000150007
 	SUCCESS                                                              = 0
+	TIMEOUT                                                              = 2
 	VENDOR_ID_MESA                                                       = 0x10005
 	WHOLE_SIZE                                                           = 1<<64 - 1
 )
