@@ -103,6 +103,18 @@ func JoinC(prelude Source, sources []Source) string {
 	return b.String()
 }
 
+// PlaceInC returns the file and line that a line of JoinC's text came from.
+func PlaceInC(prelude Source, sources []Source, joined int) (name string, line int, ok bool) {
+	for _, s := range append([]Source{prelude}, sources...) {
+		lines := strings.Count(s.Text, "\n") + 2
+		if joined--; joined >= 1 && joined <= lines { // past the #line
+			return s.Name, joined, true
+		}
+		joined -= lines
+	}
+	return "", 0, false
+}
+
 // Bytes returns the storage of words, in this machine's byte order.
 func Bytes(words []uint32) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))

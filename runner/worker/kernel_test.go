@@ -2,7 +2,10 @@ package worker_test
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io/fs"
+	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -158,4 +161,39 @@ func flakySeeds(t *testing.T) (lucky, unlucky uint32) {
 		t.Errorf("%d of %d seeds draw a zero", failures, seeds)
 	}
 	return lucky, unlucky
+}
+
+func TestTheLanguageMeansTheSameEverywhere(t *testing.T) {
+	source, err := os.ReadFile(filepath.Join("testdata", "language.kernel"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const items = 16
+	job := kernelJob(items, 1, 1)
+	files := map[string]string{job.Workload.Kernel: string(source)}
+	for _, c := range []struct {
+		api result.API
+		env []string
+	}{
+		{result.OpenCL, workertest.OpenCL(t, "pocl")},
+		{result.OpenCL, workertest.OpenCL(t, "rusticl")},
+		{result.Vulkan, []string{"VK_LOADER_DRIVERS_SELECT=lvp*"}},
+		{result.GL, []string{"LIBGL_ALWAYS_SOFTWARE=true"}},
+	} {
+		job.API = c.api
+		got := strings.Split(string(workertest.Run(t, job, files, c.env...).Read(t, "output.txt")), "\n")
+		for i := range items {
+			var v float64
+			if _, err := fmt.Sscanf(got[i], "value[%d] = %g", new(int), &v); err != nil || !(math.Abs(v-float64(i+1)) < 0.01) {
+				t.Errorf("%s %s: %s", c.api, c.env[0], got[i])
+			}
+		}
+	}
+	// With no card, these two only compile it.
+	job = kernelJob(1, 1, 1)
+	for _, job.API = range []result.API{result.CUDA, result.HIP} {
+		if a := workertest.Run(t, job, files, withDouble(t, job.API)); a.Status != result.Pass {
+			t.Errorf("%s: %s", job.API, a.Stderr)
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -115,6 +116,9 @@ func (k *userKernel) nameFiles(outputs []result.Output) error {
 		}
 		if !slices.Contains(kinds, strings.ToLower(path.Ext(o.File))) {
 			return fmt.Errorf("%s() leaves a %s file, not %s", k.entry, strings.Join(kinds, " or "), o.File)
+		}
+		if !filepath.IsLocal(o.File) {
+			return fmt.Errorf("the output %s lies outside the attempt's folder", o.File)
 		}
 		k.files = append(k.files, o.File)
 	}

@@ -44,6 +44,7 @@ func TestKernelMistakesAreNamed(t *testing.T) {
 		{"k", ramp + "float value(Frame f, uint i) { return 0.0f; }", "", "it defines 2 entry points"},
 		{"k", ramp + "\x00", "", "k: line 7 holds a NUL byte"},
 		{"k", ramp, "out.png", "pixel() leaves a .pfm or .exr file, not out.png"},
+		{"k", ramp, "../out.pfm", "outside the attempt's folder"},
 		{"k.spv", ramp, "", "not a little-endian SPIR-V module"},
 	} {
 		if _, err := userText(c.name, c.content, result.Output{File: c.output}); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -1,9 +1,12 @@
 package opencl
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/raydiff/raydiff/runner/gpu"
 	"github.com/raydiff/raydiff/runner/gpu/headertest"
 )
 
@@ -25,4 +28,14 @@ func TestConstantsAreTheHeaders(t *testing.T) {
 		}
 	}
 	headertest.Check(t, "#include <CL/opencl.h>", values)
+}
+
+func TestNVIDIAsLogIsMovedToTheUsersLine(t *testing.T) {
+	prelude := gpu.Source{Name: "prelude.cl", Text: "a\nb\n"}
+	sources := []gpu.Source{{Name: "library", Text: "c"}, {Name: "bad.kernel", Text: "\nd\nmissing"}}
+	joined := slices.Index(strings.Split(gpu.JoinC(prelude, sources), "\n"), "missing") + 1
+	got := relocate(fmt.Sprintf("<kernel>:%d:9: error: use of undeclared identifier\n<kernel>:99:1: note", joined), prelude, sources)
+	if got != "bad.kernel:3:9: error: use of undeclared identifier\n<kernel>:99:1: note" {
+		t.Error(got)
+	}
 }

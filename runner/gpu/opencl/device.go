@@ -2,7 +2,9 @@ package opencl
 
 import (
 	"bytes"
+	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"unsafe"
 
@@ -58,8 +60,8 @@ func (b *buffer) Download(words []uint32) error {
 type kernel struct{ queue, program, entry uintptr }
 
 func (d *device) Compile(p gpu.Program) (gpu.Kernel, error) {
-	text := []byte(gpu.JoinC(gpu.Source{Name: "prelude.cl", Text: kernels.Text("prelude.cl")}, p.Sources) + "\x00")
-	start := &text[0]
+	prelude := gpu.Source{Name: "prelude.cl", Text: kernels.Text("prelude.cl")}
+	start := &[]byte(gpu.JoinC(prelude, p.Sources) + "\x00")[0]
 	var pin runtime.Pinner
 	defer pin.Unpin()
 	pin.Pin(start)
@@ -71,7 +73,7 @@ func (d *device) Compile(p gpu.Program) (gpu.Kernel, error) {
 	}
 	if s = cl.BuildProgram(k.program, 1, &d.id, strings.Join(p.Options, " "), 0, 0); s != 0 {
 		failure := s.failure("clBuildProgram")
-		failure.Log = d.buildLog(k.program)
+		failure.Log = relocate(d.buildLog(k.program), prelude, p.Sources)
 		return nil, failure
 	}
 	k.entry = cl.CreateKernel(k.program, "raydiff", &s)
@@ -86,6 +88,18 @@ func (d *device) buildLog(program uintptr) string {
 		return err.Error()
 	}
 	return gpu.String(log)
+}
+
+// relocate mends the places in a log of NVIDIA's compiler, which ignores #line.
+func relocate(log string, prelude gpu.Source, sources []gpu.Source) string {
+	const joined = "<kernel>:"
+	return regexp.MustCompile(joined+`\d+`).ReplaceAllStringFunc(log, func(place string) string {
+		line, _ := strconv.Atoi(place[len(joined):]) // 0 if too long, which is in no source
+		if name, line, ok := gpu.PlaceInC(prelude, sources, line); ok {
+			return name + ":" + strconv.Itoa(line)
+		}
+		return place
+	})
 }
 
 func (k *kernel) Launch(f gpu.Frame, input, output gpu.Buffer) error {
