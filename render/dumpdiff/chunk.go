@@ -65,8 +65,6 @@ func (e *lineEngine) compareChunk(from position, limit int, marked bool) *chunkR
 		}
 	}
 	c.end = position{a.at, b.at}
-	e.pair.ref.release(e.ref.data[c.start.ref.offset:c.end.ref.offset])
-	e.pair.got.release(e.got.data[c.start.got.offset:c.end.got.offset])
 	result := c.chunkResult
 	return &result
 }

@@ -13,8 +13,12 @@ import (
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
-// chunkBytes is how much of the reference one chunk of text covers.
-const chunkBytes = 1 << 20
+const (
+	// chunkBytes is how much of the reference one chunk of text covers.
+	chunkBytes = 1 << 20
+	// remapped is how far before a byte the kernel may map a file when the byte is read: a huge page.
+	remapped = 2 << 20
+)
 
 // lineEngine compares texts: free text, tables and flattened JSON.
 type lineEngine struct {
@@ -111,7 +115,8 @@ func (e *lineEngine) scan(ctx context.Context, all *chunkResult, marks io.Writer
 	// Where the texts keep drifting apart, guesses are tried ever more rarely.
 	width, guessFrom, pause := 1, 0, 1
 	for next := 0; next < chunks; {
-		results, err := e.compareWave(ctx, all.end, next, min(width, chunks-next), marks != nil)
+		start := all.end
+		results, err := e.compareWave(ctx, start, next, min(width, chunks-next), marks != nil)
 		if err != nil {
 			return err
 		}
@@ -121,6 +126,8 @@ func (e *lineEngine) scan(ctx context.Context, all *chunkResult, marks io.Writer
 				return err
 			}
 		}
+		e.pair.ref.release(e.ref.data[max(start.ref.offset-remapped, 0):all.end.ref.offset])
+		e.pair.got.release(e.got.data[max(start.got.offset-remapped, 0):all.end.got.offset])
 		switch next += taken; {
 		case taken < len(results):
 			width, guessFrom, pause = 1, next+pause/2, 2*pause
