@@ -3,6 +3,7 @@ package imagediff
 import (
 	"image"
 	"math"
+	"slices"
 
 	"github.com/raydiff/raydiff/render/imagediff/block"
 	"github.com/raydiff/raydiff/render/picture"
@@ -42,9 +43,12 @@ func (j *judge) findLines() {
 }
 
 func (j *judge) reportBias(h hit) {
-	r := j.refine(h.pixels)
-	j.report(verdict.Bias, r, "%s %s", j.regionName(r), j.describeMeans(r))
-	j.explained = append(j.explained, h.pixels)
+	// What is left around an earlier finding is that finding's fringe.
+	if !slices.ContainsFunc(j.explained, func(known image.Rectangle) bool { return 2*area(known.Intersect(h.core)) > area(known) }) {
+		r := j.refine(h.core.Intersect(j.pair.Bounds()))
+		j.report(verdict.Bias, r, "%s %s", j.regionName(r), j.describeMeans(r))
+	}
+	j.explained = append(j.explained, h.core.Intersect(j.pair.Bounds()))
 }
 
 // scoreField is the tiles' votes on brightness (0) or on a hue.
@@ -60,6 +64,10 @@ func (j *judge) scoreField(c int) *field {
 	return &field{
 		size: j.grid(), unit: tileSize, shapes: patches(j.grid(), 1),
 		cell: func(i int) (float32, float32) { return vote(j.tiles[i].z[c]) },
+		mass: func(cells image.Rectangle) float64 {
+			sum, _ := sizes(cells)
+			return sum
+		},
 		confirm: func(cells image.Rectangle, _, z float64) float64 {
 			sum, least := sizes(cells)
 			return confirmIf(sum*math.Copysign(1, z) > least*tileArea, z)
@@ -118,11 +126,6 @@ func (j *judge) stripField(strips []block.Moments, unit image.Point) *field {
 }
 
 // confirmPlain judges a sum of the plain differences of channels c0 to c1-1.
-//
-// A few rare, large samples may carry much of a region's light, and a window
-// that happens to get none falls short. If they are of size B, a shortfall D
-// has the chance exp(-D/B), which is as if the variance were larger by DB/2.
-// B is the largest difference of the other sign in the window's surroundings.
 func (j *judge) confirmPlain(c0, c1 int, unit image.Point) func(image.Rectangle, float64, float64) float64 {
 	allowed := lazyTable(j.grid(), func(i int) (darker, brighter float32) {
 		for _, e := range j.errors[i][c0:c1] {
@@ -138,8 +141,46 @@ func (j *judge) confirmPlain(c0, c1 int, unit image.Point) func(image.Rectangle,
 		if mean := sum / float64(area(pixels)) * float64(area(tiles)); mean > -darker && mean < brighter {
 			return 0
 		}
-		rare := j.largestAround(tiles, c0, c1, sum < 0)
-		return sum / math.Sqrt(sum*sum/(z*z)+j.inflation*math.Abs(sum)*rare/2)
+		return j.temper(tiles, c0, c1, sum, z)
+	}
+}
+
+// temper lowers the z of a sum of plain differences for the samples that did not turn up.
+//
+// A few rare, large samples may carry much of a region's light, and a window
+// that happens to get none falls short. If they are of size B, a shortfall D
+// has the chance exp(-D/B), which is as if the variance were larger by DB/2.
+// B is the largest difference of the other sign in the window's surroundings,
+// or the frame's largest firefly if its fireflies could make up the shortfall.
+func (j *judge) temper(tiles image.Rectangle, c0, c1 int, sum, z float64) float64 {
+	rare, lacking := j.largestAround(tiles, c0, c1, sum < 0), refSide
+	if sum < 0 {
+		lacking = gotSide
+	}
+	for _, f := range j.fireflies[lacking][c0:c1] {
+		if math.Abs(sum) < crowding*f.perTile*float64(area(tiles)) {
+			rare = max(rare, f.largest)
+		}
+	}
+	return sum / math.Sqrt(sum*sum/(z*z)+j.footprint()*math.Abs(sum)*rare/2)
+}
+
+// crowding is how many times its even share of the fireflies' light a region may be due.
+const crowding = 6
+
+// swarm sums up one channel's fireflies in one image: the pixels that make most of their tile's error.
+type swarm struct{ perTile, largest float64 }
+
+func (j *judge) countFireflies() {
+	changed := float64(max(len(j.changedTiles()), 1))
+	for i := range j.errors {
+		for c, e := range j.errors[i] {
+			for s, peak := range [2]float64{refSide: float64(-e.Low), gotSide: float64(e.High)} {
+				if f := &j.fireflies[s][c]; 2*peak*peak > float64(e.Squares) {
+					f.perTile, f.largest = f.perTile+peak*math.Sqrt(j.inflation)/changed, max(f.largest, peak)
+				}
+			}
+		}
 	}
 }
 

@@ -39,15 +39,6 @@ func (b *bitmap) count() int {
 	return n
 }
 
-// countIn counts the pixels in a rectangle of the image.
-func (b *bitmap) countIn(r image.Rectangle) int {
-	n := 0
-	for range b.within(r) {
-		n++
-	}
-	return n
-}
-
 // within yields the pixels in a rectangle of the image, row by row.
 func (b *bitmap) within(r image.Rectangle) iter.Seq2[int, int] {
 	return func(yield func(x, y int) bool) {

@@ -78,7 +78,7 @@ func (j *judge) findSolids() {
 			continue
 		}
 		reported++
-		j.reportFill(r, points[len(points)/2], 10*c.size >= 9*area(c.bounds))
+		j.reportFill(r, points[len(points)/2], c.isBlock())
 	}
 }
 
@@ -96,20 +96,24 @@ func (j *judge) isSolid(c *cluster, r image.Rectangle, value colour) bool {
 	if _, filled := j.fillAt(points[0]); wasFlat && !filled && value != (colour{}) {
 		return false
 	}
-	rectangular := c.size == area(c.bounds) && c.size >= 9
-	if j.uneven && !rectangular && !j.outweighsRare(c) {
+	chance := shareOf(j.ring(r), holds(gotSide))
+	if c.size == area(c.bounds) && (c.size >= 9 && chance < 0.1 || chance < 0.02 && !j.filtered && j.allChanged(r)) {
+		return float64(area(r))*-math.Log(chance) > j.chanceLimit()
+	}
+	if j.uneven && !j.outweighsRare(c) {
 		return false
 	}
 	// Even if the value is common around, each pixel had an even chance of
 	// holding it in the reference instead.
-	chance := min(shareOf(j.ring(r), holds(gotSide)), 0.5)
-	if j.uneven {
-		chance = shareOf(j.ring(r), holds(gotSide))
+	if !j.uneven {
+		chance = min(chance, 0.5)
 	}
-	if !rectangular {
-		chance = max(chance, 0.25) // free shapes are many
-	}
-	return float64(c.size)*-math.Log(chance) > j.chanceLimit()*j.inflation
+	// Free shapes are many, and the gaps between filtered samples make them.
+	return float64(c.size)*-math.Log(max(chance, 0.25)) > j.chanceLimit()*j.footprint()
+}
+
+func (j *judge) allChanged(r image.Rectangle) bool {
+	return !slices.ContainsFunc(spread(r, sampledPixels), func(at image.Point) bool { return !j.changed.has(at.X, at.Y) })
 }
 
 // minClusterChange is the least relative difference of a cluster that counts: 1%.
@@ -124,78 +128,84 @@ func (j *judge) typicalChange(points []image.Point) float32 {
 	return median(changes)
 }
 
-// outweighsRare reports whether a cluster's sum is more than the absence of
-// rare samples would explain. See confirmPlain.
+// outweighsRare reports whether the tiles of a cluster are off by more than
+// the absence of rare samples would explain.
 func (j *judge) outweighsRare(c *cluster) bool {
-	points := c.pixels(sampledPixels)
+	tiles := cellsOf(c.bounds, tileSize)
 	for channel := range j.layer.Channels {
-		differences := make([]float32, len(points))
-		for i, at := range points {
-			differences[i] = j.layer.colourAt(gotSide, at)[channel] - j.layer.colourAt(refSide, at)[channel]
+		var sum, squares float64
+		for at := range pointsOf(tiles) {
+			e := &j.errors[at.Y*j.across+at.X][channel]
+			sum, squares = sum+float64(e.Sum), squares+float64(e.Squares)
 		}
-		sum := float64(median(differences)) * float64(c.size)
-		if math.Abs(sum) > j.chanceLimit()*j.inflation*j.largestAround(cellsOf(c.bounds, tileSize), channel, channel+1, sum < 0) && sum != 0 {
+		if math.Abs(j.temper(tiles, channel, channel+1, sum, sum/math.Sqrt(squares*j.inflation))) > limitFor(1, 1) {
 			return true
 		}
 	}
 	return false
 }
 
-// escapeNats is the evidence in one more pixel of a cluster of escapes. Noise
-// escapes at one pixel in fifty or fewer, and a cluster can grow in about six ways.
-const escapeNats = 2.1
+const (
+	// growth is about how many ways a cluster can grow by a pixel.
+	growth = 6
+	// rarest is the least chance of an escape that is believed. It allows for a small
+	// grainy object in quiet surroundings.
+	rarest = 0.02
+)
 
 // findClusters reports connected pixels that lie beyond all that the other image holds nearby.
 func (j *judge) findClusters() {
-	need := j.chanceLimit() / escapeNats * math.Sqrt(j.inflation)
-	var found []weighed
-	for _, above := range []bool{true, false} {
-		both := [2][]weighed{j.escapeClusters(refSide, above, need), j.escapeClusters(gotSide, above, need)}
+	least := int(math.Ceil(j.chanceLimit() / -math.Log(growth*rarest)))
+	var found []cluster
+	for _, marks := range [][2]*bitmap{
+		{j.escapes[refSide].above, j.escapes[gotSide].above},
+		{j.escapes[refSide].below, j.escapes[gotSide].below},
+	} {
+		both := [2][]cluster{marks[0].withoutSpecks().clusters(least / 2), marks[1].withoutSpecks().clusters(least / 2)}
 		for s, clusters := range both {
 			// What the other image does by chance, this one may do too.
-			bar := need
+			bar := least
 			if mirror := both[1-s]; len(mirror) >= 3 && !j.uneven {
-				bar = max(bar, 2*mirror[2].weight)
+				bar = max(bar, 2*mirror[2].size)
 			}
 			for _, c := range first(clusters, examined) {
-				if c.weight >= bar && !j.isSplat(&c.cluster) && (!j.uneven || j.outweighsRare(&c.cluster)) {
+				if c.size >= bar && !j.isSplat(&c) && j.standsOut(&c) {
 					found = append(found, c)
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(found, heavierFirst)
+	slices.SortStableFunc(found, func(a, b cluster) int { return b.size - a.size })
 	j.reportClusters(found)
 }
 
-// weighed is a cluster in which the pixels that escape far count twice.
-type weighed struct {
-	cluster
-	weight float64
+// standsOut weighs a cluster's size against how often a pixel around it changes as much.
+func (j *judge) standsOut(c *cluster) bool {
+	points := c.pixels(sampledPixels)
+	channel, _ := j.changeAt(points[len(points)/2])
+	change := func(at image.Point) float32 {
+		return relative(j.precision, j.layer.colourAt(refSide, at)[channel], j.layer.colourAt(gotSide, at)[channel])
+	}
+	changes := make([]float32, len(points))
+	for i, at := range points {
+		changes[i] = abs(change(at))
+	}
+	slices.Sort(changes)
+	// Half of the pixels that change as much do so the other way, unless the noise is skewed.
+	chance := shareOf(j.ring(c.bounds), func(at image.Point) bool { return abs(change(at)) >= 0.9*changes[len(changes)/4] })
+	if !j.uneven {
+		chance /= 2
+	}
+	nats := float64(c.size) * -math.Log(growth*max(chance, rarest))
+	return nats > j.chanceLimit()*j.footprint() && (!j.uneven || c.isBlock() || j.outweighsRare(c))
 }
 
-func heavierFirst(a, b weighed) int { return int(b.weight - a.weight) }
-
-func (j *judge) escapeClusters(s side, above bool, need float64) []weighed {
-	marks := j.escapes[s].below
-	if above {
-		marks = j.escapes[s].above
-	}
-	var out []weighed
-	for _, c := range marks.withoutSpecks().clusters(max(3, int(need/3))) {
-		w := weighed{c, float64(c.size)}
-		for _, r := range c.runs {
-			w.weight += float64(j.escapes[s].far.countIn(image.Rect(int(r.x0), int(r.y), int(r.x1), int(r.y)+1)))
-		}
-		out = append(out, w)
-	}
-	slices.SortStableFunc(out, heavierFirst)
-	return out
-}
+// splatSide is the widest that a pixel filter spreads a sample.
+const splatSide = 5
 
 // isSplat reports whether a small cluster falls away from a peak, as one sample does under a pixel filter.
 func (j *judge) isSplat(c *cluster) bool {
-	if c.bounds.Dx() > 6 || c.bounds.Dy() > 6 {
+	if max(c.bounds.Dx(), c.bounds.Dy()) > splatSide {
 		return false
 	}
 	var sizes []float32
@@ -206,7 +216,7 @@ func (j *judge) isSplat(c *cluster) bool {
 	return slices.Max(sizes) > 3*median(sizes)
 }
 
-func (j *judge) reportClusters(found []weighed) {
+func (j *judge) reportClusters(found []cluster) {
 	reported := 0
 	for _, c := range found {
 		if reported == regionsEach || j.isExplained(c.bounds) {
@@ -233,17 +243,17 @@ func (j *judge) findIslands() {
 		return
 	}
 	cores := j.changed.eroded().clusters(1)
-	var found []weighed
+	var found []cluster
 	for _, core := range first(cores, examined) {
 		r := core.bounds.Inset(-1)
 		around := shareOf(j.ring(r), func(at image.Point) bool { return j.changed.has(at.X, at.Y) })
-		if around > 0.1 || core.size < area(core.bounds) {
+		if around > 0.1 || core.size < area(core.bounds) || j.filtered && min(r.Dx(), r.Dy()) <= splatSide {
 			continue
 		}
 		whole := rectangleCluster(r)
 		if float64(whole.size)*-math.Log(around) > j.chanceLimit() && !j.isSplat(&whole) &&
 			j.typicalChange(whole.pixels(sampledPixels)) >= minClusterChange {
-			found = append(found, weighed{cluster: whole})
+			found = append(found, whole)
 		}
 	}
 	j.reportClusters(found)

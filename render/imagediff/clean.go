@@ -56,11 +56,23 @@ func (n *neighbourhood) load(p *Pair, c *Channel, y int) {
 	}
 }
 
+// negligible is the largest change of a value that never counts, rounding aside.
+func (j *judge) negligible(v float32) float32 {
+	var size float32
+	if j.layer.Nature == Colour {
+		size = minBias * abs(v)
+	}
+	if mostly := j.pair.rule.Mostly; mostly != nil {
+		size = max(size, float32(mostly.Abs))
+	}
+	return size
+}
+
 func (n *neighbourhood) excuses(j *judge, x int) bool {
 	ref, got := &n[refSide], &n[gotSide]
 	r, g := ref[1][x+1], got[1][x+1]
 	least := rounding(j.precision, r, g)
-	if abs(g-r) <= least && finite(float64(g-r)) || r == g {
+	if r == g || abs(g-r) <= max(least, j.negligible(r)) && finite(float64(g-r)) {
 		return true
 	}
 	// The lesser side of each axis is the slope; the greater may be an edge.

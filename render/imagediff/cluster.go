@@ -16,7 +16,10 @@ type cluster struct {
 	runs   []run
 }
 
-// pixels yields at most about limit of the cluster's pixels, evenly spread.
+// isBlock reports whether the cluster all but fills its bounds.
+func (c *cluster) isBlock() bool { return 10*c.size >= 9*area(c.bounds) }
+
+// pixels returns at most about limit of the cluster's pixels, evenly spread.
 func (c *cluster) pixels(limit int) []image.Point {
 	var points []image.Point
 	step, skip := int32(ceilDiv(c.size, limit)), int32(0)

@@ -131,10 +131,10 @@ func describeLight(channels []Channel, ref, got []float64) string {
 	}
 	low, high, change := slices.Min(changes), slices.Max(changes), 100*(gotSum/refSum-1)
 	switch {
+	case max(high, -low) < 100*minBias/2:
+		return "is as bright on average, but its pixels lean one way"
 	case high-low > 0.6*max(high, -low):
 		return "is off colour: " + strings.Join(parts, ", ")
-	case math.Abs(change) < 0.1:
-		return "is as bright on average, but most of its pixels lean one way"
 	case change >= 100:
 		return "is " + number(gotSum/refSum) + " times as bright"
 	case change > 0:
@@ -157,7 +157,6 @@ func (j *judge) refine(r image.Rectangle) image.Rectangle {
 
 // refineSide takes in lines for as long as they lean, on the whole, half as much as the region.
 func (j *judge) refineSide(r image.Rectangle, side int, lean [3]float64) image.Rectangle {
-	sides := func(r *image.Rectangle) [4]*int { return [4]*int{&r.Min.X, &r.Min.Y, &r.Max.X, &r.Max.Y} }
 	outwards := side/2*2 - 1
 	length := [2]int{r.Dx(), r.Dy()}[side%2]
 	reach := block.Tile
@@ -165,16 +164,16 @@ func (j *judge) refineSide(r image.Rectangle, side int, lean [3]float64) image.R
 		reach = block.Strip
 	}
 	next := r
-	*sides(&next)[side] -= outwards * min(reach, length)
+	*edge(&next, side) -= outwards * min(reach, length)
 	best, sum, most := r, 0.0, 0.0
 	if !next.Empty() {
 		best = next
 	}
 	for range min(reach, length) + reach {
 		line := next
-		*sides(&line)[(side+2)%4] = *sides(&next)[side]
-		*sides(&next)[side] += outwards
-		*sides(&line)[side] += outwards
+		*edge(&line, (side+2)%4) = *edge(&next, side)
+		*edge(&next, side) += outwards
+		*edge(&line, side) += outwards
 		if !line.In(j.pair.Bounds()) {
 			break
 		}

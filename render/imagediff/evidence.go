@@ -26,7 +26,7 @@ type evidence struct {
 	rows, columns []block.Moments   // of brightness: see stripField
 	changed       *bitmap           // by more than rounding
 	solid         *bitmap           // changed, and as block.Flats
-	escapes       [2]struct{ above, below, far *bitmap }
+	escapes       [2]struct{ above, below *bitmap }
 	bands         []bandEvidence
 }
 
@@ -82,8 +82,7 @@ func (p *Pair) newEvidence(l *Layer, uneven bool) *evidence {
 		e.errors = make([][3]block.Errors, len(e.tiles))
 	}
 	for i := range e.escapes {
-		side := &e.escapes[i]
-		side.above, side.below, side.far = newBitmap(p.Width, p.Height), newBitmap(p.Width, p.Height), newBitmap(p.Width, p.Height)
+		e.escapes[i].above, e.escapes[i].below = newBitmap(p.Width, p.Height), newBitmap(p.Width, p.Height)
 	}
 	return e
 }
@@ -153,7 +152,10 @@ func (s *scan) gatherTiles(w *workspace, band *bandEvidence) {
 			}
 			t.magnitude = w.moments[0][y][x].Squares
 			t.takeLevels(e.precision, errors, &w.roughness[y][x])
-			t.takeLags(&w.lags[y][x], w.moments[0][y][x], e.uneven)
+			// Products that reach past the block are missing, which only matters if a mean is taken off.
+			if !e.uneven || (x+2)*block.Tile <= w.rect.Dx() && (y+2)*block.Tile <= w.rect.Dy() {
+				t.takeLags(&w.lags[y][x], w.moments[0][y][x], e.uneven)
+			}
 			for axis := range band.drift {
 				band.drift[axis].take(&w.slopes[y][x][axis], t.relative[0])
 			}
@@ -244,7 +246,6 @@ func (s *scan) gatherEscapes(w *workspace, band *bandEvidence) {
 		}
 		e.escapes[self].above.add(w.rect, &w.escapes.Above)
 		e.escapes[self].below.add(w.rect, &w.escapes.Below)
-		e.escapes[self].far.add(w.rect, &w.escapes.Far)
 		band.spikes = s.appendSpikes(band.spikes, w, self)
 	}
 }

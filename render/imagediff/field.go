@@ -26,6 +26,8 @@ type field struct {
 	// confirm has the last word on a window that is significant: it returns z,
 	// a smaller z, or 0 if the effect is too small to matter.
 	confirm func(cells image.Rectangle, sum, z float64) float64
+	// mass, unless it is nil, is the size of a window's effect.
+	mass func(cells image.Rectangle) float64
 }
 
 // vote makes a cell of a z. Every tile with a change then has an equal say,
@@ -118,8 +120,9 @@ func limitFor(windows, shapes int) float64 {
 
 // hit is a region whose sum is significant.
 type hit struct {
-	pixels image.Rectangle // may reach beyond the image
-	z      float64         // signed
+	// Both may reach beyond the image. The core is where most of the effect is.
+	pixels, core image.Rectangle
+	z            float64 // signed
 }
 
 // search looks through a field's windows.
@@ -133,7 +136,7 @@ type search struct {
 func (s search) find(explained []image.Rectangle) (hit, bool) {
 	s.fill(s.size, s.covered(explained), s.cell)
 	var best image.Rectangle
-	var z float64
+	var z, passed float64
 	for _, shape := range s.shapes {
 		step := image.Pt((shape.X+1)/2, (shape.Y+1)/2)
 		last := s.size.Sub(shape)
@@ -145,7 +148,7 @@ func (s search) find(explained []image.Rectangle) (hit, bool) {
 				r := image.Rectangle{corner, corner.Add(shape)}
 				if sum, variance := s.over(r); sum*sum > bar*bar*s.inflation*variance {
 					if v := s.rate(r); math.Abs(v) > bar {
-						best, z, bar = r, v, math.Abs(v)
+						best, z, bar, passed = r, v, math.Abs(v), limit
 					}
 				}
 			}
@@ -154,8 +157,19 @@ func (s search) find(explained []image.Rectangle) (hit, bool) {
 	if z == 0 {
 		return hit{}, false
 	}
-	best, z = s.climb(best, z)
-	return hit{image.Rect(best.Min.X*s.unit.X, best.Min.Y*s.unit.Y, best.Max.X*s.unit.X, best.Max.Y*s.unit.Y), z}, true
+	sign := math.Copysign(1, z)
+	best = s.climb(best, func(r image.Rectangle) float64 { return sign * s.rate(r) })
+	core := best
+	if s.mass != nil {
+		core = s.climb(best, func(r image.Rectangle) float64 {
+			return confirmIf(sign*s.rate(r) > passed, sign*s.mass(r)/math.Sqrt(float64(area(r))))
+		})
+	}
+	return hit{s.pixelsOf(best), s.pixelsOf(core), s.rate(best)}, true
+}
+
+func (f *field) pixelsOf(cells image.Rectangle) image.Rectangle {
+	return image.Rect(cells.Min.X*f.unit.X, cells.Min.Y*f.unit.Y, cells.Max.X*f.unit.X, cells.Max.Y*f.unit.Y)
 }
 
 func (s search) rate(cells image.Rectangle) float64 {
@@ -166,27 +180,31 @@ func (s search) rate(cells image.Rectangle) float64 {
 	return s.confirm(cells, sum, sum/math.Sqrt(s.inflation*variance))
 }
 
-// climb moves a window's sides for as long as that raises z. Of equal windows it takes the smaller.
-func (s search) climb(r image.Rectangle, z float64) (image.Rectangle, float64) {
-	merit := func(r image.Rectangle, v float64) float64 {
-		return v * math.Copysign(1-1e-9*float64(area(r)), z)
-	}
+// climb moves a window's sides for as long as that raises its merit. Of equal windows it takes the smaller.
+func (f *field) climb(r image.Rectangle, merit func(image.Rectangle) float64) image.Rectangle {
+	rank := func(r image.Rectangle) float64 { return merit(r) * (1 - 1e-9*float64(area(r))) }
+	best := rank(r)
 	for step := max(r.Dx(), r.Dy()); step > 0; step /= 2 {
 		for moved := true; moved; {
 			moved = false
 			for move := range 8 {
 				next := r
-				*[]*int{&next.Min.X, &next.Min.Y, &next.Max.X, &next.Max.Y}[move/2] += step * (move%2*2 - 1)
-				if next = next.Intersect(image.Rectangle{Max: s.size}); next.Empty() || next == r {
+				*edge(&next, move/2) += step * (move%2*2 - 1)
+				if next = next.Intersect(image.Rectangle{Max: f.size}); next.Empty() || next == r {
 					continue
 				}
-				if v := s.rate(next); merit(next, v) > merit(r, z) {
-					r, z, moved = next, v, true
+				if v := rank(next); v > best {
+					r, best, moved = next, v, true
 				}
 			}
 		}
 	}
-	return r, z
+	return r
+}
+
+// edge is the left (0), top, right or bottom (3) of a rectangle.
+func edge(r *image.Rectangle, i int) *int {
+	return [...]*int{&r.Min.X, &r.Min.Y, &r.Max.X, &r.Max.Y}[i]
 }
 
 // covered marks the cells that touch any of the regions.

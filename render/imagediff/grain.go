@@ -74,18 +74,17 @@ func (p *patch) texture(precision block.Precision) texture {
 
 // correlation estimates that between neighbouring pixels' grain. Mixed
 // differences over one pixel are smaller than those over three by that share.
-func (p *patch) correlation() float32 {
-	var near, far float32
+// A smooth patch gives no estimate.
+func (p *patch) correlation(precision block.Precision) (float32, bool) {
+	var near, far, least float32
 	v := &p.values
 	for at := range pointsOf(image.Rectangle{Max: p.size.Sub(image.Pt(3, 3))}) {
 		x, y := at.X, at.Y
 		near += abs(v[y+1][x+1] - v[y+1][x+2] - v[y+2][x+1] + v[y+2][x+2])
+		least += rounding(precision, v[y][x], v[y][x]) / 2
 		far += abs(v[y][x] - v[y][x+3] - v[y+3][x] + v[y+3][x+3])
 	}
-	if !(far > near) {
-		return 0
-	}
-	return 1 - near/far
+	return 1 - near/far, near > least && far > 0 && finite(float64(far+near))
 }
 
 // jitters reports whether two patches differ as sampled edges do: in several
@@ -112,39 +111,70 @@ const (
 	manyTiles = 24
 )
 
+// census counts what some patches of the reference are like.
+type census struct {
+	patches, grainy, peaked int
+	jittering               int // of those that are not grainy
+	correlations            []float32
+}
+
+func (j *judge) takeCensus(centres []image.Point) census {
+	c := census{patches: len(centres)}
+	for _, centre := range centres {
+		ref := j.patchAt(refSide, centre)
+		t := ref.texture(j.precision)
+		if t.grainy() {
+			c.grainy++
+		} else if jitters(ref, j.patchAt(gotSide, centre), j.precision) {
+			c.jittering++
+		}
+		if t.peaks > 0 {
+			c.peaked++
+		}
+		if correlation, ok := ref.correlation(j.precision); ok {
+			c.correlations = append(c.correlations, correlation)
+		}
+	}
+	return c
+}
+
 // survey finds out whether the reference is a Monte Carlo render at all, and
 // by how much its pixel filter makes neighbours agree.
 func (j *judge) survey() {
 	changed := j.changedTiles()
-	var grainy, peaked, jittering int
-	var inRef, inDifference []float32
-	count := min(len(changed), surveyed)
-	for n := range count {
-		i := int(changed[(2*n+1)*len(changed)/(2*count)])
-		centre := image.Pt(i%j.across, i/j.across).Mul(block.Tile).Add(tileSize.Div(2))
-		ref := j.patchAt(refSide, centre)
-		t := ref.texture(j.precision)
-		if t.grainy() {
-			grainy++
-			inRef = append(inRef, ref.correlation())
-		} else if jitters(ref, j.patchAt(gotSide, centre), j.precision) {
-			jittering++
-		}
-		if t.peaks > 0 {
-			peaked++
-		}
+	var centres []image.Point
+	for _, i := range evenly(changed, surveyed) {
+		centres = append(centres, image.Pt(int(i)%j.across, int(i)/j.across).Mul(block.Tile).Add(tileSize.Div(2)))
 	}
-	j.sampled = j.sampled || 4*grainy >= count && grainy > 0 ||
-		len(changed) >= manyTiles && (2*(grainy+jittering) >= count || 5*peaked >= 2*count) || j.grainyElsewhere()
+	c := j.takeCensus(centres)
+	many := len(changed) >= manyTiles
+	j.sampled = j.sampled || c.grainy > 0 && 4*c.grainy >= c.patches ||
+		many && (2*(c.grainy+c.jittering) >= c.patches || 5*c.peaked >= 2*c.patches)
+	if !j.sampled || !many {
+		frame := j.takeCensus(spread(j.pair.Bounds(), surveyed))
+		j.sampled = j.sampled || 5*frame.grainy >= frame.patches || 3*frame.peaked >= frame.patches
+		c.correlations = append(c.correlations, frame.correlations...)
+	}
 
-	j.inflation = 1
-	if len(changed) >= manyTiles {
-		for n := 0; n < len(changed); n += ceilDiv(len(changed), 1024) {
-			inDifference = append(inDifference, j.tiles[changed[n]].correlation)
+	// Texture raises the estimate from the reference, and a defect that from the differences, so both must show it.
+	inRef := median(c.correlations)
+	j.filtered, j.inflation = inRef > 0.25, 1
+	if many && inRef > 0.1 {
+		var inDifference []float32
+		for _, i := range evenly(changed, 1024) {
+			inDifference = append(inDifference, j.tiles[i].correlation)
 		}
-		// Texture raises the one estimate and a defect the other, so both must show it.
-		j.inflation = inflationOf(min(median(inRef), median(inDifference)))
+		j.inflation = inflationOf(median(inDifference))
 	}
+}
+
+// evenly returns n of the items, or all, evenly spaced.
+func evenly[T any](items []T, n int) []T {
+	out := make([]T, min(n, len(items)))
+	for i := range out {
+		out[i] = items[(2*i+1)*len(items)/(2*len(out))]
+	}
+	return out
 }
 
 // inflationOf is how many times the variance of a large sum exceeds that of
@@ -154,7 +184,7 @@ func inflationOf(correlation float32) float64 {
 	if correlation < 0.05 {
 		return 1
 	}
-	return math.Pow(1+2.6*min(float64(correlation), 0.6), 2)
+	return math.Pow(1+2.6*min(float64(correlation), 0.75), 2)
 }
 
 func (j *judge) changedTiles() []int32 {
@@ -165,15 +195,4 @@ func (j *judge) changedTiles() []int32 {
 		}
 	}
 	return changed
-}
-
-// grainyElsewhere reports whether a good part of the whole reference is grainy.
-func (j *judge) grainyElsewhere() bool {
-	points, grainy := spread(j.pair.Bounds(), surveyed), 0
-	for _, at := range points {
-		if j.patchAt(refSide, at).texture(j.precision).grainy() {
-			grainy++
-		}
-	}
-	return 5*grainy >= len(points)
 }

@@ -18,7 +18,12 @@ type judge struct {
 	sampled bool
 	// inflation is the factor by which a pixel filter raises the variance of sums.
 	inflation float64
-	grainier  side // when the evidence is uneven
+	// filtered says that the reference's grain is wider than a pixel.
+	filtered bool
+	// grainier and fireflies, by side and channel, are known when the evidence is uneven.
+	grainier  side
+	fireflies [2][3]swarm
+	noise     float32 // see typicalNoise
 
 	findings []verdict.Finding
 	// explained are the regions that have a finding. Later tests look past them.
@@ -34,22 +39,23 @@ func (j *judge) decide(ctx context.Context, s *scan) error {
 	j.survey()
 	grain, unequal := j.compareGrain()
 	widespread := unequal && (j.pair.rule.Noisy || j.holdsMuch(grain.region))
-	if widespread {
+	// More samples turn a few large fireflies into many small ones, which can be as rough.
+	if widespread || j.pair.rule.Noisy && 10*j.changed.count() > area(j.pair.Bounds()) {
 		s.evidence = j.pair.newEvidence(j.layer, true)
 		if _, err := s.run(ctx); err != nil {
 			return err
 		}
 		j.evidence, j.grainier, j.sampled = s.evidence, grain.grainier, true
+		j.countFireflies()
 	}
-	for _, test := range []func(){j.findSolids, j.findBias, j.findShift, j.findClusters, j.findLines, j.findIslands} {
+	for _, test := range []func(){j.findSolids, j.findBias, j.findClusters, j.findLines, j.findIslands, j.findPatterns, j.findShift} {
 		if test(); ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
-	if unequal && !j.pair.rule.Noisy && !j.isExplained(grain.region) || unequal && widespread && !j.pair.rule.Noisy && grain.grainier == gotSide {
+	if unequal && !j.pair.rule.Noisy {
 		j.reportGrain(grain, widespread)
 	}
-	j.findPatterns()
 	if j.sampled {
 		// Each of these is apt to find the last one's pixels again.
 		for _, test := range []func(){j.findDropouts, j.findSpikes, j.findStrays} {
@@ -120,6 +126,9 @@ func (j *judge) isExplained(r image.Rectangle) bool {
 func (j *judge) chanceLimit() float64 {
 	return math.Log(float64(area(j.pair.Bounds())) * fieldsInAll / falseAlarms)
 }
+
+// footprint is about how many pixels one bright sample reaches.
+func (j *judge) footprint() float64 { return math.Pow(j.inflation, 1.3) }
 
 // holdsMuch reports whether a region holds a third of the tiles that changed, and many.
 func (j *judge) holdsMuch(r image.Rectangle) bool {

@@ -3,6 +3,7 @@ package imagediff
 import (
 	"image"
 	"math"
+	"slices"
 
 	"github.com/raydiff/raydiff/render/imagediff/block"
 	"github.com/raydiff/raydiff/render/verdict"
@@ -20,15 +21,15 @@ const (
 func (j *judge) findPatterns() {
 	least := lazyTable(j.grid(), func(i int) (float32, float32) { return max(j.tiles[i].least, minBias/2), 0 })
 	// The correlation that a wide pixel filter, or skewed noise beside an edge, may leave at these distances.
-	stray := 0.02 * j.inflation
+	stray, side := 0.02*j.inflation, 2
 	if j.uneven {
-		stray = 0.3
+		stray, side = 0.35, 3
 	}
 	var fields []*field
 	for lag := range len(block.Lags) - 1 {
 		sizes := lazyTable(j.grid(), func(i int) (float32, float32) { return j.tiles[i].covariance[lag], j.tiles[i].magnitude })
 		fields = append(fields, &field{
-			size: j.grid(), unit: tileSize, shapes: patches(j.grid(), 2),
+			size: j.grid(), unit: tileSize, shapes: patches(j.grid(), side),
 			cell: func(i int) (float32, float32) { return vote(j.tiles[i].lagZ[lag]) },
 			confirm: func(cells image.Rectangle, _, z float64) float64 {
 				covariance, magnitude := sizes(cells)
@@ -83,7 +84,7 @@ func (j *judge) compareGrain() (grainDifference, bool) {
 	f, ratio := j.roughnessField()
 	h, ok := j.search(f)
 	if !ok {
-		return grainDifference{}, false
+		return grainDifference{grainier: gotSide}, false
 	}
 	r := h.pixels.Intersect(j.pair.Bounds())
 	if h.z < 0 {
@@ -95,21 +96,25 @@ func (j *judge) compareGrain() (grainDifference, bool) {
 // reportGrain words a difference in grain. With widespread set, it is most of
 // what differs, as it is between two sample counts.
 func (j *judge) reportGrain(g grainDifference, widespread bool) {
-	how := "far"
+	samples := widespread && g.grainier == gotSide
+	if !samples && j.isExplained(g.region) {
+		return
+	}
+	subject, how := "the result", "far"
+	if !widespread || 4*area(g.region) < area(j.pair.Bounds()) {
+		subject = j.regionName(g.region) + " of the result"
+	}
 	if g.ratio < 100 {
 		how = number(g.ratio) + " times"
 	}
-	switch {
-	case widespread && g.grainier == gotSide:
-		j.report(verdict.Noisier, g.region, "the result is %s grainier than the reference; if it is meant to have "+
-			"fewer samples, compare with --noisy (noisy = true in a suite)", how)
-	case widespread:
-		j.report(verdict.Noisier, g.region, "the result is %s smoother than the reference: blurred, denoised or of more samples; "+
-			"if that is meant, compare with --noisy (noisy = true in a suite)", how)
-	case g.grainier == gotSide:
-		j.report(verdict.Noisier, g.region, "%s is %s grainier in the result; --noisy accepts grain", j.regionName(g.region), how)
-	default:
-		j.report(verdict.Pattern, g.region, "%s is %s smoother in the result", j.regionName(g.region), how)
+	what := "grainier than the reference; if it is meant to have fewer samples"
+	if g.grainier == refSide {
+		what = "smoother than the reference: blurred, denoised or of more samples; if that is meant"
+	}
+	j.say(verdict.Noisier, g.region, "%s is %s %s, compare with --noisy (noisy = true in a suite)", subject, how, what)
+	// Much more grain is likelier the cause of the other findings than their effect, unless it is a pattern's.
+	if last := len(j.findings) - 1; samples && g.ratio > 1.5 && j.findings[0].Kind != verdict.Pattern {
+		j.findings = slices.Concat(j.findings[last:], j.findings[:last])
 	}
 }
 
@@ -160,8 +165,9 @@ func (j *judge) findShift() {
 		}
 		shift[axis] = total.shift(j.inflation)
 	}
-	if shift != [2]float64{} {
-		j.report(verdict.Shifted, image.Rectangle{}, "edges in the result have moved %s, by roughly (%.1g,%.1g) pixels",
+	// A fault in one object moves some edges too, and is better told by the other findings.
+	if size := math.Hypot(shift[0], shift[1]); size > 0 && len(j.findings) == 0 || size > 0.15 {
+		j.say(verdict.Shifted, image.Rectangle{}, "edges in the result have moved %s, by roughly (%.2g,%.2g) pixels",
 			direction(shift[0], shift[1]), shift[0], shift[1])
 	}
 }

@@ -13,13 +13,15 @@ import (
 
 // spike is a pixel of one image that lies far outside what the other holds around it.
 type spike struct {
-	at    image.Point
-	side  side
-	above bool
+	at      image.Point
+	side    side
+	channel int
+	above   bool
 	// height is how far outside, in units of the spread of the values around.
 	height float32
-	// times is the pixel's magnitude over the largest around.
-	times float32
+	// change is the magnitude of the relative difference.
+	change float32
+	absurd bool
 }
 
 const (
@@ -27,12 +29,12 @@ const (
 	spikesPerBlock = 256
 	// spikeHeight is about ten standard deviations, if the noise is normal.
 	spikeHeight = 3
-	// spikeLead is how many times higher a spike must be than the other image's highest.
-	spikeLead = 4
 	// absurd is how many times brighter than its surroundings no firefly is.
 	absurd = 1e6
-	// storm is how many fireflies that lead by spikeLead are more than chance.
-	storm = 8
+	// storm is how many fireflies, each four times as high as any in the other image, are more than chance.
+	storm = 10
+	// earshot is how far from a spike noise is looked for, in pixels.
+	earshot = 12
 )
 
 func (s *scan) appendSpikes(spikes []spike, w *workspace, self side) []spike {
@@ -72,12 +74,16 @@ func (s *scan) appendSpike(spikes []spike, w *workspace, self side, x, y int) []
 		beyond, spread := v-around.high, around.high-around.mean
 		if !above {
 			beyond, spread = around.low-v, around.mean-around.low
+			if v < around.low/10 && s.layer.Nature == Colour { // light cannot fall further than to nothing
+				spread = min(spread, beyond/(2*spikeHeight))
+			}
 		}
 		if beyond > 0 {
+			level := max(abs(around.high), abs(around.low))
 			spikes = append(spikes, spike{
-				at: w.rect.Min.Add(image.Pt(x, y)), side: self, above: above,
+				at: w.rect.Min.Add(image.Pt(x, y)), side: self, channel: channel, above: above, change: largest,
 				height: beyond / (spread + rounding(e.precision, around.mean, around.mean) + 1e-30),
-				times:  abs(v) / (max(abs(around.high), abs(around.low)) + e.precision.Floor),
+				absurd: level > 0 && abs(v) > absurd*(level+e.precision.Floor),
 			})
 		}
 	}
@@ -111,9 +117,8 @@ func surroundings(p *block.Plane, x, y, hole int) span {
 	return s
 }
 
-// findSpikes reports single pixels. A firefly is bright, in a grainy place, and
-// the other image has fireflies too. So a spike fails only if it far outdoes
-// the other image's highest, and is dark, in a smooth place, or one of a storm.
+// findSpikes reports single pixels. One pixel is never significant, so these
+// tests ask instead whether noise does anything like it, nearby or in the other image.
 func (j *judge) findSpikes() {
 	for _, above := range []bool{false, true} {
 		var all []spike
@@ -124,8 +129,15 @@ func (j *judge) findSpikes() {
 				}
 			}
 		}
-		slices.SortStableFunc(all, func(a, b spike) int { return cmp.Compare(b.height, a.height) })
-		if wrong := j.wrongSpikes(all); len(wrong) > 0 {
+		// Equal heights go by place, which favours neither image.
+		slices.SortStableFunc(all, func(a, b spike) int {
+			return cmp.Or(cmp.Compare(b.height, a.height), a.at.Y-b.at.Y, a.at.X-b.at.X)
+		})
+		wrong := j.wrongSpikes(all)
+		if wrong == nil && !j.uneven {
+			wrong = j.lopsided(all)
+		}
+		if wrong != nil {
 			j.reportPixels(wrong, "far outside the grain around")
 			return
 		}
@@ -134,50 +146,110 @@ func (j *judge) findSpikes() {
 
 // wrongSpikes takes spikes of one direction, the highest first.
 func (j *judge) wrongSpikes(all []spike) []image.Point {
-	if len(all) == 0 {
-		return nil
-	}
-	self, bar := all[0].side, float32(spikeHeight)
-	if i := slices.IndexFunc(all, func(s spike) bool { return s.side != self }); i >= 0 && !j.uneven {
-		bar = max(bar, spikeLead*all[i].height)
-	}
-	var leaders, wrong []image.Point
-	for _, s := range first(all, 4096) {
-		_, filled := j.fillAt(s.at)
-		if s.side == self && s.height > bar {
-			leaders = append(leaders, s.at)
+	// By side: the largest change of any spike, and of one in a smooth place.
+	var largest, largestSmooth [2]float32
+	for i, s := range all {
+		largest[s.side] = max(largest[s.side], s.change)
+		if i < 4*examined && s.change > largestSmooth[s.side] && !j.patchAt(s.side.other(), s.at).texture(j.precision).grainy() {
+			largestSmooth[s.side] = s.change
 		}
-		if filled || s.side == self && s.height > bar && j.cannotBeNoise(s) {
+	}
+	var wrong []image.Point
+	for i, s := range first(all, 4096) {
+		_, filled := j.fillAt(s.at)
+		other := s.side.other()
+		if filled || s.absurd || s.height > spikeHeight && (i < examined || wrong != nil) && j.cannotBeNoise(s, largest[other], largestSmooth[other]) {
 			wrong = append(wrong, s.at)
 		}
 	}
+	return wrong
+}
+
+// cannotBeNoise weighs a spike against the other image's largest, anywhere and in smooth places.
+func (j *judge) cannotBeNoise(s spike, largest, largestSmooth float32) bool {
+	noise := j.noiseAround(s, true)
+	quiet := noise < 0.01 && noise < s.change/16
 	switch {
-	case len(wrong) > 0 || j.uneven:
-		return wrong
-	case float64(len(leaders)) >= storm*j.inflation:
-		return leaders
+	case j.uneven: // the other image cannot show what chance does, so only the plainest cases count
+		return quiet && s.change > 0.25 && j.isAlone(s) || !s.above && s.change > 0.9 && noise < 0.15 && j.typicalNoise() < 0.03
+	case quiet && s.change > 2*largestSmooth:
+		return true
+	case s.above && j.layer.Nature == Colour: // one sample can add any amount of light, but take away only its share
+		return false
 	default:
-		return j.lopsided(all)
+		return s.change > 3*noise && s.change > 2*largest
 	}
 }
 
-func (j *judge) cannotBeNoise(s spike) bool {
-	smooth := func(image side) bool { return !j.patchAt(image, s.at).texture(j.precision).nearGrain() }
-	switch {
-	case s.times > absurd:
-		return true
-	case j.uneven: // with no other image to show what chance does, only a large change in a smooth place counts
-		_, change := j.changeAt(s.at)
-		return abs(change) > 0.25 && s.height > 10*spikeHeight && smooth(refSide) && smooth(gotSide)
-	case !s.above || j.layer.Nature != Colour:
-		return true
-	default:
-		return smooth(s.side.other())
+// noiseAround is the largest sign of noise within earshot of a spike, as a
+// relative difference: a pixel of the other image that stands out from its
+// neighbours in the spike's direction or, if mirrored, a change the other way.
+func (j *judge) noiseAround(s spike, mirrored bool) float32 {
+	r := pixelRect(s.at).Inset(-earshot).Intersect(j.pair.Bounds())
+	channel := &j.layer.Channels[s.channel]
+	var own, other [2*earshot + 1][2*earshot + 1]float32
+	for y := range r.Dy() {
+		channel.plane(s.side).Row(own[y][:r.Dx()], r.Min.X, r.Min.Y+y)
+		channel.plane(s.side.other()).Row(other[y][:r.Dx()], r.Min.X, r.Min.Y+y)
 	}
+	var noise float32
+	take := func(from, to float32) {
+		if !s.above {
+			from, to = to, from
+		}
+		if change := relative(j.precision, from, to); change > noise && abs(to-from) > rounding(j.precision, from, to) {
+			noise = change
+		}
+	}
+	for at := range pointsOf(image.Rectangle{Max: r.Size()}) {
+		x, y := at.X, at.Y
+		if j.pair.Ignored(r.Min.X+x, r.Min.Y+y) {
+			continue
+		}
+		if mirrored {
+			take(own[y][x], other[y][x])
+		}
+		if x > 0 && y > 0 && x+1 < r.Dx() && y+1 < r.Dy() {
+			up, down := &other[y-1], &other[y+1]
+			neighbours := []float32{up[x-1], up[x], up[x+1], other[y][x-1], other[y][x+1], down[x-1], down[x], down[x+1]}
+			if s.above {
+				take(slices.Max(neighbours), other[y][x])
+			} else {
+				take(slices.Min(neighbours), other[y][x])
+			}
+		}
+	}
+	return noise
+}
+
+// typicalNoise is the mean magnitude of the relative differences in the median changed tile.
+func (j *judge) typicalNoise() float32 {
+	if j.noise == 0 {
+		var sizes []float32
+		for _, i := range evenly(j.changedTiles(), 1024) {
+			sizes = append(sizes, j.tiles[i].magnitude/tileArea)
+		}
+		j.noise = median(sizes)
+	}
+	return j.noise
+}
+
+// isAlone reports whether next to nothing else changed within earshot of a spike.
+func (j *judge) isAlone(s spike) bool {
+	others := 0
+	for x, y := range j.changed.within(pixelRect(s.at).Inset(-earshot).Intersect(j.pair.Bounds())) {
+		if _, change := j.changeAt(image.Pt(x, y)); abs(change) > 0.005 {
+			others++
+		}
+	}
+	return others <= 4
 }
 
 // lopsided returns the highest spikes, if far more of them are in one image than a toss-up would put there.
 func (j *judge) lopsided(all []spike) []image.Point {
+	if leaders := j.leaders(all); float64(len(leaders)) >= storm*j.footprint() {
+		return leaders
+	}
 	var counts [2]float64
 	for n, s := range all {
 		counts[s.side]++
@@ -196,9 +268,24 @@ func (j *judge) lopsided(all []spike) []image.Point {
 	return nil
 }
 
+// leaders are the highest spikes, as far as they are of one image and tower over the other's.
+func (j *judge) leaders(all []spike) []image.Point {
+	bar := float32(spikeHeight)
+	if i := slices.IndexFunc(all, func(s spike) bool { return s.side != all[0].side }); i >= 0 {
+		bar = max(bar, 4*all[i].height)
+	}
+	var points []image.Point
+	for _, s := range all {
+		if s.height > bar {
+			points = append(points, s.at)
+		}
+	}
+	return points
+}
+
 // isLopsided reports whether one count is both significantly and much larger than another.
 func (j *judge) isLopsided(more, fewer float64) bool {
-	return more > 2*fewer && more-fewer > limitFor(1, 1)*math.Sqrt(j.inflation*(more+fewer))
+	return more > 2*fewer && more-fewer > limitFor(1, 1)*math.Sqrt(j.footprint()*(more+fewer))
 }
 
 // findDropouts reports pixels that are black in the result, if the reference has far fewer of its own.
@@ -248,7 +335,8 @@ func (j *judge) findStrays() {
 		for near := range pointsOf(pixelRect(at).Inset(-2).Intersect(j.pair.Bounds())) {
 			low, high = min(low, channel.Ref.At(near.X, near.Y)), max(high, channel.Ref.At(near.X, near.Y))
 		}
-		if math.Abs(channel.Got.At(x, y)-channel.Ref.At(x, y)) > 0.6*(high-low) && !j.patchAt(refSide, at).texture(j.precision).nearGrain() {
+		if math.Abs(channel.Got.At(x, y)-channel.Ref.At(x, y)) > 0.6*(high-low) && !j.patchAt(refSide, at).texture(j.precision).nearGrain() &&
+			j.noiseAround(spike{at: at, side: gotSide, channel: c, above: true}, false) < abs(change)/3 {
 			wrong = append(wrong, at)
 		}
 	}

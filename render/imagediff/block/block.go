@@ -101,4 +101,6 @@ type Flats struct{ RefZero, GotZero, Solid Mask }
 const (
 	NearRange, NearLevel = 0.25, 0.01
 	FarRange, FarLevel   = 2, 0.1
+	// FarFall is a share of the level that serves, for a fall, in place of the share of the range.
+	FarFall = 0.8
 )

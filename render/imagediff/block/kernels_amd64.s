@@ -2970,11 +2970,14 @@ loop22:
 	VADDPS       Y3, Y8, Y8
 	VSUBPS       Y8, Y1, Y8
 	VMULPS       x40000000<>+0(SB), Y4, Y4
-	VADDPS       Y3, Y4, Y3
-	VMULPS       x3dcccccd<>+0(SB), Y5, Y4
-	VADDPS       Y3, Y4, Y4
-	VADDPS       Y4, Y2, Y2
-	VMULPS       x3dcccccd<>+0(SB), Y6, Y4
+	VMULPS       x3dcccccd<>+0(SB), Y5, Y5
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y3, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VMULPS       x3f4ccccd<>+0(SB), Y6, Y5
+	VMINPS       Y5, Y4, Y4
+	VMULPS       x3dcccccd<>+0(SB), Y6, Y5
+	VADDPS       Y5, Y4, Y4
 	VADDPS       Y3, Y4, Y3
 	VSUBPS       Y3, Y1, Y1
 	VMOVUPS      4384(AX)(R10*1), Y3
@@ -3046,3 +3049,13 @@ DATA x3dcccccd<>+20(SB)/4, $0x3dcccccd
 DATA x3dcccccd<>+24(SB)/4, $0x3dcccccd
 DATA x3dcccccd<>+28(SB)/4, $0x3dcccccd
 GLOBL x3dcccccd<>(SB), RODATA|NOPTR, $32
+
+DATA x3f4ccccd<>+0(SB)/4, $0x3f4ccccd
+DATA x3f4ccccd<>+4(SB)/4, $0x3f4ccccd
+DATA x3f4ccccd<>+8(SB)/4, $0x3f4ccccd
+DATA x3f4ccccd<>+12(SB)/4, $0x3f4ccccd
+DATA x3f4ccccd<>+16(SB)/4, $0x3f4ccccd
+DATA x3f4ccccd<>+20(SB)/4, $0x3f4ccccd
+DATA x3f4ccccd<>+24(SB)/4, $0x3f4ccccd
+DATA x3f4ccccd<>+28(SB)/4, $0x3f4ccccd
+GLOBL x3f4ccccd<>(SB), RODATA|NOPTR, $32

@@ -146,8 +146,8 @@ func findEscapesPlain(e Extent, self, other *Plane, p *Precision, slack *[Down][
 			top, bottom := abs(high)+p.Floor, abs(low)+p.Floor
 			above := high + (float32(NearRange*span) + float32(NearLevel*top) + base)
 			below := low - (float32(NearRange*min(span, bottom)) + float32(NearLevel*bottom) + base)
-			reach := float32(FarRange*span) + base
-			farAbove, farBelow := high+(float32(FarLevel*top)+reach), low-(float32(FarLevel*bottom)+reach)
+			farAbove := high + (float32(FarRange*span) + float32(FarLevel*top) + base)
+			farBelow := low - (min(FarRange*span, FarFall*bottom) + float32(FarLevel*bottom) + base)
 			for _, y := range [2]int{y, y + 1} {
 				v := self[Index(x, y)]
 				out.Above.setIf(v > above, x, y)

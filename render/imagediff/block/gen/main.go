@@ -276,9 +276,9 @@ func markEscapes(c cursor, self, masks reg.Register, low, high, floor, base vec)
 		return add(add(mul(span, constant(block.NearRange)), mul(level, constant(block.NearLevel))), base)
 	}
 	above, below := add(high, near(span, top)), sub(low, near(least(span, bottom), bottom))
-	reach := add(mul(span, constant(block.FarRange)), base)
-	farAbove := add(high, add(mul(top, constant(block.FarLevel)), reach))
-	farBelow := sub(low, add(mul(bottom, constant(block.FarLevel)), reach))
+	far := func(reach, level vec) vec { return add(add(reach, mul(level, constant(block.FarLevel))), base) }
+	reach := mul(span, constant(block.FarRange))
+	farAbove, farBelow := add(high, far(reach, top)), sub(low, far(least(reach, mul(bottom, constant(block.FarFall))), bottom))
 	for y := range 2 {
 		v := load(c.at(self, 0, y))
 		mark(ORB, masks, 0, y, greater(v, above))
