@@ -15,23 +15,31 @@ import (
 	"github.com/raydiff/raydiff/runner/result"
 )
 
-// installScript makes sure that $bin is our build, by its hash. It is one compound
+// installScript makes sure that $bin is our build, by its hash, which it takes again
+// whenever the file's inode, size or time of change is new. It is one compound
 // command, so the shell has read it all before any byte of the build is sent, and
 // it ends in exit, so that no such byte is ever read as a command.
 const installScript = `{
 fail() { echo "$*" >&2; exit 1; }
 good() { [ -x "$1" ] && [ "$(sha256sum <"$1")" = "%[2]s  -" ]; }
+state() { stat -c '%%i %%s %%z' "$bin" 2>/dev/null; }
 command -v sha256sum >/dev/null || fail "sha256sum is not installed"
 dir=
 for cache in "${XDG_CACHE_HOME:-$HOME/.cache}/raydiff" "${TMPDIR:-/tmp}/raydiff-$(id -u)"; do
-	if (umask 077; mkdir -p "$cache" && [ -O "$cache" ] && mkdir -p "$cache/%[4]s" && touch "$cache/%[4]s") 2>/dev/null; then
+	if (umask 077; mkdir -p "$cache" && [ -O "$cache" ] && [ "${cache##*/}" = raydiff -o ! -L "$cache" ] &&
+		mkdir -p "$cache/%[4]s" && touch "$cache/%[4]s") 2>/dev/null; then
 		dir=$cache/%[4]s
 		break
 	fi
 done
 [ -n "$dir" ] || fail "neither the cache folder nor the temporary folder can be written"
 bin=$dir/raydiff
-if ! good "$bin"; then
+seen=$(state)
+if [ -n "$seen" ] && [ "$seen" = "$(cat "$dir/checked" 2>/dev/null)" ]; then
+	:
+elif good "$bin"; then
+	echo "$seen" >"$dir/checked"
+else
 	part=$(mktemp "$dir/part.XXXXXX") || exit
 	printf '\n%[1]s send\n'
 	head -c %[3]d >"$part" && chmod 700 "$part" && good "$part" ||
@@ -53,6 +61,7 @@ func (s *starter) bootstrap(script string) error {
 	if err != nil {
 		return err
 	}
+	s.loggedIn()
 	b, err := headlessBuild(system)
 	if err != nil {
 		return err

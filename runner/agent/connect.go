@@ -8,8 +8,12 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
+	"github.com/raydiff/raydiff/runner/memo"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -20,9 +24,14 @@ var errStartSilent = errors.New("nothing happened for three minutes")
 
 // connect returns a link to an agent that has said hello.
 func connect(ctx context.Context, host result.Host, status func(string)) (*link, error) {
+	loggedIn, err := takeLogin(ctx, host)
+	if err != nil {
+		return nil, err
+	}
+	defer loggedIn()
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	s := &starter{status: status, watchdog: time.AfterFunc(startPatience, func() { giveUp(errStartSilent) })}
+	s := &starter{status: status, loggedIn: loggedIn, watchdog: time.AfterFunc(startPatience, func() { giveUp(errStartSilent) })}
 	defer s.watchdog.Stop()
 
 	var cmd *exec.Cmd
@@ -35,13 +44,12 @@ func connect(ctx context.Context, host result.Host, status func(string)) (*link,
 	default:
 		cmd = selfCommand(roleAgent)
 	}
-	var err error
 	if s.link, err = startLink(cmd, s.tell); err != nil {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() {
 		if host.SSH != "" {
-			_ = cmd.Process.Kill() // it reads no input while it connects; the far side sees its input close
+			_ = cmd.Process.Signal(syscall.SIGTERM) // it reads no input while it connects
 		}
 		s.close()
 	})()
@@ -50,6 +58,17 @@ func connect(ctx context.Context, host result.Host, status func(string)) (*link,
 	}
 	s.stderr.forget()
 	return s.link, nil
+}
+
+// logins counts the logins under way to each destination. With more than ten at once, sshd starts to drop them.
+var logins memo.Map[string, *semaphore.Weighted]
+
+func takeLogin(ctx context.Context, host result.Host) (done func(), err error) {
+	if host.SSH == "" {
+		return func() {}, nil
+	}
+	slots, _ := logins.Get(host.SSH, func() (*semaphore.Weighted, error) { return semaphore.NewWeighted(6), nil })
+	return sync.OnceFunc(func() { slots.Release(1) }), slots.Acquire(ctx, 1)
 }
 
 // sshCommand leaves ssh on the terminal, where it asks for passwords and about host keys.
@@ -62,6 +81,7 @@ func sshCommand(host result.Host) *exec.Cmd {
 type starter struct {
 	*link
 	status   func(string)
+	loggedIn func()
 	watchdog *time.Timer
 	mu       sync.Mutex
 	told     string

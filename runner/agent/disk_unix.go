@@ -26,11 +26,9 @@ func diskFull(dir string) bool {
 	if unix.Statfs(dir, &s) != nil || s.Blocks == 0 {
 		return false
 	}
-	free := s.Bavail
-	if os.Geteuid() == 0 {
-		free = s.Bfree
-	}
-	return free*uint64(s.Bsize) < 64<<10
+	// Root may use a file system's reserve, all but the few megabytes that it keeps for itself.
+	block := uint64(s.Bsize)
+	return s.Bavail*block < 64<<10 && (os.Geteuid() != 0 || s.Bfree*block < 32<<20)
 }
 
 // lockFolder takes the lock on dir itself, and so leaves no file in it. On a file system without locks it takes none.

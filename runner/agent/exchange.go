@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
+	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -53,6 +56,21 @@ func (s *switchboard) find(id uint64) *exchange {
 	return s.open[id]
 }
 
+// drain waits a moment for the open exchanges to end.
+func (s *switchboard) drain() {
+	s.mu.Lock()
+	open := slices.Collect(maps.Values(s.open))
+	s.mu.Unlock()
+	ctx, stop := context.WithTimeout(context.Background(), time.Second)
+	defer stop()
+	for _, x := range open {
+		select {
+		case <-x.closed:
+		case <-ctx.Done():
+		}
+	}
+}
+
 // deliver waits for the job to take f, which keeps memory flat under a fast sender.
 func (s *switchboard) deliver(f frame) {
 	if x := s.find(f.ID); x != nil {
@@ -70,8 +88,9 @@ func (s *switchboard) listen(handle func(frame)) error {
 		if err != nil {
 			return err
 		}
-		s.quiet.Store(0)
+		s.quiet.Store(math.MinInt32) // a slow disk at this end is not the other's silence
 		handle(f)
+		s.quiet.Store(0)
 	}
 }
 

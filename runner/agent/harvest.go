@@ -147,6 +147,7 @@ func (h *harvest) gather(exit *Exit) []source {
 		sources[m.name] = source{m.name, func() (io.ReadCloser, error) { return m.root.Open(m.name) }}
 		total += info.Size()
 	}
+	maps.DeleteFunc(exit.Refused, func(name, _ string) bool { return sources[name].open != nil })
 	switch {
 	case len(sources) > MaxOutputs:
 		exit.OverLimit = fmt.Sprintf("left more than %d output files", MaxOutputs)

@@ -25,6 +25,13 @@ type process struct {
 
 func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
+// polled returns a pipe as a file that Go waits on without a thread of its own.
+func polled(f *os.File) *os.File {
+	fd := f.Fd()
+	_ = syscall.SetNonblock(int(fd), true) // without it the file works as before
+	return os.NewFile(fd, f.Name())
+}
+
 func notifyContinued(c chan<- os.Signal) { signal.Notify(c, syscall.SIGCONT) }
 
 func startProcess(cmd *exec.Cmd) (*process, error) {

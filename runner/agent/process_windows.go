@@ -26,6 +26,8 @@ func detached() *syscall.SysProcAttr {
 
 func childAttributes(syscall.Signal) *syscall.SysProcAttr { return detached() }
 
+func polled(f *os.File) *os.File { return f }
+
 func notifyContinued(chan<- os.Signal) {}
 
 func startProcess(cmd *exec.Cmd) (*process, error) {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/raydiff/raydiff/runner/agent/testhost"
@@ -45,10 +46,10 @@ func TestSSH(t *testing.T) {
 			check(t, err)
 			return slices.Contains(told, "installing raydiff")
 		}
-		if !installs() || installs() {
+		if !installs() || installs() || installs() {
 			t.Error("want one install, by the first connection")
 		}
-		files, _ := filepath.Glob(lab.Home + "/.cache/raydiff/agents/*/*")
+		files, _ := filepath.Glob(lab.Home + "/.cache/raydiff/agents/*/raydiff")
 		if len(files) != 1 {
 			t.Fatalf("the cache holds %v", files)
 		}
@@ -67,6 +68,18 @@ func TestSSH(t *testing.T) {
 		if got := other.text(other.must(job).Stdout); got != "100000 scene\n" {
 			t.Errorf("printed %q", got)
 		}
+	})
+
+	t.Run("more logins at once than sshd takes", func(t *testing.T) {
+		var dials sync.WaitGroup
+		for range 20 {
+			dials.Go(func() {
+				if _, err := news(t, lab.Host); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		dials.Wait()
 	})
 
 	t.Run("set-up lines", func(t *testing.T) {

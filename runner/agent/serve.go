@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"sync"
 	"syscall"
 
 	"github.com/raydiff/raydiff/runner/result"
@@ -79,6 +78,7 @@ func serve(ctx context.Context, remote bool) error {
 		return err
 	}
 	s.wardens.giveBack(first)
+	defer s.board.drain() // a job that is still staging would make its folder again
 	defer s.wardens.close()
 	go folders.sweep()
 
@@ -99,7 +99,7 @@ func serve(ctx context.Context, remote bool) error {
 // handle acts on one frame. Every cancel is answered with a cancel, once the job is over.
 func (s *server) handle(ctx context.Context, f frame) {
 	switch {
-	case f.Kind == kindRun && f.Request != nil:
+	case f.Kind == kindRun && f.Request != nil && ctx.Err() == nil:
 		x := s.board.begin(f.ID)
 		job, cancel := context.WithCancel(ctx)
 		x.cancel = cancel
@@ -122,63 +122,4 @@ func (s *server) handle(ctx context.Context, f frame) {
 	default:
 		s.board.deliver(f)
 	}
-}
-
-// wardens is the pool of wardens, which grows to the number of jobs that run at once.
-type wardens struct {
-	session string
-	mu      sync.Mutex
-	all     []*link
-	idle    []*link
-	closed  bool
-}
-
-func (p *wardens) take() (*link, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed {
-		return nil, context.Canceled
-	}
-	for len(p.idle) > 0 {
-		w := p.idle[len(p.idle)-1]
-		p.idle = p.idle[:len(p.idle)-1]
-		select {
-		case <-w.exited:
-		default:
-			return w, nil
-		}
-	}
-	w, err := startLink(selfCommand(roleWarden, p.session), nil)
-	if err == nil {
-		p.all = append(p.all, w)
-	}
-	return w, err
-}
-
-func (p *wardens) giveBack(w *link) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle = append(p.idle, w)
-}
-
-// bury kills the processes that a dead warden left to the agent.
-func (p *wardens) bury(dead *link) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.all = slices.DeleteFunc(p.all, func(w *link) bool { return w == dead })
-	killDescendants(func(pid int) bool {
-		return slices.ContainsFunc(p.all, func(w *link) bool { return w.cmd.Process.Pid == pid })
-	})
-}
-
-func (p *wardens) close() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.closed = true
-	var closing sync.WaitGroup
-	for _, w := range p.all {
-		closing.Go(w.close)
-	}
-	closing.Wait()
-	killDescendants(nil)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -13,6 +14,8 @@ const (
 	keptOfFlood = 1 << 20
 	// maxLive is how much of a stream is passed on while it is written.
 	maxLive = 1 << 20
+	// maxLateReads are more than it takes to empty the largest pipe.
+	maxLateReads = 64
 )
 
 // stream copies one of a child's streams to a file, up to a limit.
@@ -24,6 +27,7 @@ type stream struct {
 	child      *os.File // the pipe's other end
 	file       *os.File // nil until something is written
 	size       int64
+	ending     atomic.Bool
 	done       chan struct{}
 	// These are settled once finish returns.
 	overLimit string
@@ -45,7 +49,11 @@ func newStream(name, path string, l *launch, w *wire, halt func()) (s *stream, e
 		defer close(s.done)
 		buf := streamBuffers.Get().(*[64 << 10]byte)
 		defer streamBuffers.Put(buf)
-		for {
+		for late := 0; late < maxLateReads; {
+			if s.ending.Load() {
+				late++
+				s.setDeadline()
+			}
 			n, err := s.pipe.Read(buf[:])
 			if err != nil {
 				return
@@ -76,16 +84,18 @@ func (s *stream) write(p []byte) {
 	_, s.err = s.file.Write(p)
 }
 
-// finish takes what is left in the pipe. It waits only for a while, because the
-// child may have handed its end to a process that is not its descendant.
+func (s *stream) setDeadline() {
+	_ = s.pipe.SetReadDeadline(time.Now().Add(killPatience)) // Windows has none, and no descendant that gets away
+}
+
+// finish takes what is left in the pipe, however slow the disk or the listener. It does not wait
+// for ever for the pipe's end, which the child may have handed to a process that is not its descendant.
 func (s *stream) finish() {
 	_ = s.child.Close()
-	select {
-	case <-s.done:
-	case <-time.After(killPatience):
-	}
-	_ = s.pipe.Close()
+	s.ending.Store(true)
+	s.setDeadline()
 	<-s.done
+	_ = s.pipe.Close()
 	if s.file != nil {
 		s.err = cmp.Or(s.err, s.file.Close())
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -41,7 +42,8 @@ type launch struct {
 // closes. That means that the agent is gone, and session must go too.
 func guard(ctx context.Context, session string) error {
 	adoptOrphans("rd-warden")
-	w, environ := newWire(os.Stdin, os.Stdout), os.Environ()
+	runtime.GOMAXPROCS(1) // it only waits, and more threads cost time to wake
+	w, environ := newWire(polled(os.Stdin), os.Stdout), os.Environ()
 	frames := make(chan frame)
 	go func() {
 		defer close(frames)
@@ -98,6 +100,11 @@ func (l *launch) run(ctx context.Context, w *wire, environ []string) frame {
 	exit, stuck := &Exit{Code: -1}, false
 	started := time.Now()
 	child, err := l.start(environ, stdout.child, stderr.child)
+	// A warden that the agent is just starting holds a copy of its open files, such as an input being written.
+	for pause := time.Millisecond; errors.Is(err, syscall.ETXTBSY) && pause < time.Second; pause *= 2 {
+		time.Sleep(pause)
+		child, err = l.start(environ, stdout.child, stderr.child)
+	}
 	if err == nil {
 		stuck = l.watch(ctx, child, exit, started)
 	} else if !exhausted(err) {

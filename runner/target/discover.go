@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"golang.org/x/sync/errgroup"
 
@@ -84,7 +85,21 @@ func takeSurvey(ctx context.Context, conn *agent.Conn, drivers []result.Driver) 
 	if !got.OK() || json.Unmarshal(got.Out, &s) != nil {
 		return s, &agent.HostError{Host: conn.Host().Name, Err: fmt.Errorf("the search for drivers %s", ending(got, time.Minute))}
 	}
+	// Ids end up in the names of files, so a host is not trusted with them.
+	for _, in := range s.Installs {
+		if !slices.Contains(result.APIs, in.API) || in.Name != idPart(in.Name) {
+			return s, &agent.HostError{Host: conn.Host().Name, Err: fmt.Errorf("it announced a driver under the name %q", in.id(0))}
+		}
+	}
 	return s, nil
+}
+
+// idPart makes a name fit to stand in a target's id.
+func idPart(name string) string {
+	words := strings.FieldsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._+-", r)
+	})
+	return strings.TrimLeft(strings.Join(words, "-"), ".-")
 }
 
 func reference(m result.Machine) result.Target {

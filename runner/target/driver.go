@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -23,10 +22,7 @@ func PrefixDrivers(prefixes []string) (drivers []result.Driver, err error) {
 		if info, err := os.Stat(prefix); err != nil || !info.IsDir() {
 			return nil, fmt.Errorf("there is no folder %s", prefix)
 		}
-		name := strings.Join(strings.FieldsFunc(filepath.Base(prefix), func(r rune) bool {
-			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._+-", r)
-		}), "-")
-		drivers = append(drivers, result.Driver{Name: cmp.Or(name, "prefix"), Prefix: prefix})
+		drivers = append(drivers, result.Driver{Name: cmp.Or(idPart(filepath.Base(prefix)), "prefix"), Prefix: prefix})
 	}
 	return drivers, nil
 }

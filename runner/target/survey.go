@@ -90,6 +90,7 @@ func newSurvey(drivers []result.Driver) *survey {
 
 // add numbers an install whose name is taken.
 func (s *survey) add(in install) {
+	in.Name = idPart(in.Name)
 	for n, name := 2, in.Name; slices.ContainsFunc(s.Installs, func(o install) bool { return o.API == in.API && o.Name == in.Name }); n++ {
 		in.Name = name + "-" + strconv.Itoa(n)
 	}

@@ -34,7 +34,6 @@ UsePAM no
 PasswordAuthentication no
 KbdInteractiveAuthentication no
 PermitUserRC no
-MaxStartups 200
 Banner DIR/banner
 SetEnv HOME=DIR/home TMPDIR=DIR/tmp SLURM_CONF=SLURMCONF NOTES=NOTESDIR
 ForceCommand printf 'Last login: never\nno newline here'; echo a warning >&2; exec sh -c "$SSH_ORIGINAL_COMMAND"
