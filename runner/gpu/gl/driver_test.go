@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/raydiff/raydiff/runner/gpu/software"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/worker"
 	"github.com/raydiff/raydiff/runner/worker/workertest"
@@ -17,7 +18,7 @@ func TestBuiltinsPassOnLlvmpipe(t *testing.T) {
 	for name, params := range map[string]result.Params{"spheres": small, "cornell": small, "math": {}, "raster": small} {
 		t.Run(name, func(t *testing.T) {
 			w := result.Workload{Builtin: name, Params: params}
-			a := workertest.Run(t, worker.Job{API: result.GL, Workload: w}, nil, workertest.Mesa(t, "llvmpipe")...)
+			a := workertest.Run(t, worker.Job{API: result.GL, Workload: w}, nil, software.GL(t, "llvmpipe")...)
 			for _, c := range a.Judge(t, workertest.Reference(t, w)) {
 				if !c.Verdict.Passes() {
 					t.Errorf("%+v", c.Findings)
@@ -34,7 +35,7 @@ func TestBuiltinsPassOnLlvmpipe(t *testing.T) {
 }
 
 func TestOldOpenGLSkipsKernelsAndSaysSo(t *testing.T) {
-	env := workertest.Mesa(t, "softpipe")
+	env := software.GL(t, "softpipe")
 	const reason = "compute shaders need OpenGL 4.3, and the driver has 3.3"
 	if p := workertest.Probe(t, result.GL, env...); len(p.Devices) == 0 || !strings.Contains(strings.Join(p.Devices[0].Notes, ""), reason) {
 		t.Errorf("the probe gives %+v", p)
@@ -52,7 +53,7 @@ func TestFailuresToStartAreNamed(t *testing.T) {
 		"GL_MAX_RENDERBUFFER_SIZE":                                 {Workload: result.Workload{Builtin: "raster", Params: result.Params{Width: 1 << 20, Height: 1}}},
 	} {
 		job.API = result.GL
-		if a := workertest.Run(t, job, files, workertest.Mesa(t, "llvmpipe")...); a.Status != result.Error || !strings.Contains(a.Cause, want) {
+		if a := workertest.Run(t, job, files, software.GL(t, "llvmpipe")...); a.Status != result.Error || !strings.Contains(a.Cause, want) {
 			t.Errorf("got %s: %s; want %q", a.Status, a.Cause, want)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/raydiff/raydiff/render/testenv"
 	"github.com/raydiff/raydiff/runner/gpu"
 	"github.com/raydiff/raydiff/runner/gpu/glsl"
+	"github.com/raydiff/raydiff/runner/gpu/software"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/worker"
 	"github.com/raydiff/raydiff/runner/worker/workertest"
@@ -97,8 +98,8 @@ func TestALoopThatTheDriverCutsShortIsNamed(t *testing.T) {
 		api result.API
 		env []string
 	}{
-		"llvmpipe": {result.GL, workertest.Mesa(t, "llvmpipe")}, "lavapipe": {result.Vulkan, workertest.Vulkan(t, "lavapipe")},
-		"lavapipe26": {result.Vulkan, workertest.Vulkan(t, "lavapipe26")},
+		"llvmpipe": {result.GL, software.GL(t, "llvmpipe")}, "lavapipe": {result.Vulkan, software.Vulkan(t, "lavapipe")},
+		"lavapipe26": {result.Vulkan, software.Vulkan(t, "lavapipe26")},
 	} {
 		for _, turns := range []uint32{60_000, 70_000} {
 			w := result.Workload{Kernel: "k.kernel", Params: result.Params{Width: 1, Height: 1, Seed: turns}}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/raydiff/raydiff/render/format"
 	"github.com/raydiff/raydiff/render/testenv"
+	"github.com/raydiff/raydiff/runner/gpu/software"
 	"github.com/raydiff/raydiff/runner/gpu/vulkan"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/worker"
@@ -32,7 +33,7 @@ func validated(t *testing.T, driver string, job worker.Job, files map[string]str
 	}
 	job.API = result.Vulkan
 	env = append(env, "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", "VK_LAYER_SETTINGS_PATH="+folder)
-	a := workertest.Run(t, job, files, append(env, workertest.Vulkan(t, driver)...)...)
+	a := workertest.Run(t, job, files, append(env, software.Vulkan(t, driver)...)...)
 	messages, err := os.ReadFile(log)
 	if err != nil {
 		testenv.Missing(t, "the Khronos validation layer")
@@ -85,7 +86,7 @@ func TestBuiltinsPassCleanlyWithNoCompilerInstalled(t *testing.T) {
 
 func TestProbeAgreesWithVulkaninfo(t *testing.T) {
 	for _, driver := range []string{"lavapipe", "lavapipe26", "swiftshader"} {
-		env := workertest.Vulkan(t, driver)
+		env := software.Vulkan(t, driver)
 		cmd := exec.Command(testenv.Program(t, "vulkaninfo"), "--summary")
 		cmd.Env = env
 		summary, err := cmd.Output()
@@ -105,7 +106,7 @@ func TestProbeAgreesWithVulkaninfo(t *testing.T) {
 }
 
 func TestNoDriverIsNamed(t *testing.T) {
-	workertest.Vulkan(t, "lavapipe") // which brings the loader
+	software.Vulkan(t, "lavapipe") // which brings the loader
 	p := workertest.Probe(t, result.Vulkan, "VK_DRIVER_FILES="+filepath.Join(t.TempDir(), "none.json"))
 	if !strings.Contains(p.Reason, "vkCreateInstance: VK_ERROR_INCOMPATIBLE_DRIVER") || p.Advice == "" {
 		t.Errorf("got %+v", p)
@@ -164,7 +165,7 @@ func TestUsersKernelsGoThroughGlslang(t *testing.T) {
 }
 
 func TestALostDeviceIsACrashWithItsName(t *testing.T) {
-	env, cc, folder := workertest.Vulkan(t, "lavapipe"), testenv.Program(t, "cc"), t.TempDir()
+	env, cc, folder := software.Vulkan(t, "lavapipe"), testenv.Program(t, "cc"), t.TempDir()
 	loader, err := exec.Command(cc, "-print-file-name=libvulkan.so.1").Output()
 	if err != nil {
 		t.Fatal(err)

@@ -33,7 +33,7 @@ func Recipe() recipe.Recipe {
 			return []result.Output{
 				{File: colourFile},
 				{File: hitsFile, Rule: verdict.Rule{Bounds: true, Ties: 0.002}},
-				{File: leaksFile, Rule: verdict.Rule{Tolerance: verdict.Tolerance{Exact: true}}},
+				{File: leaksFile, Rule: verdict.Rule{Tolerance: verdict.Tolerance{Exact: true}, IgnoreLines: []string{"^#"}}},
 			}
 		},
 		Reference: func(p result.Params) []recipe.File { return reference(island(p), p) },

@@ -68,7 +68,7 @@ func (s *scene) leakReport(probes []probe, distance func(i int) float64) recipe.
 	}
 	var text []byte
 	for i, shape := range s.shapes {
-		text = fmt.Appendf(text, "%s_leaks %d\n", shape.name, counts[i])
+		text = fmt.Appendf(text, "leaks[%s] = %d\n", shape.name, counts[i])
 	}
 	for _, p := range leaks[:min(listed, len(leaks))] {
 		text = fmt.Appendf(text, "# through instance.id %d: origin %v, direction %v\n", p.instance+1, p.origin.Narrow(), p.direction.Narrow())
