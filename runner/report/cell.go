@@ -150,11 +150,19 @@ func (r *Report) describeRegression(d *document, e *entry) {
 				"Change", join(": ", string(c.Kind), c.Detail))
 		}
 		switch h := e.history; {
-		case h == nil || h.FirstBad == nil:
+		case h == nil:
+		case e.Status == result.UnexpectedPass:
+			for _, p := range slices.Backward(h.Points) {
+				if p.Failures > 0 {
+					d.facts("Last failed", e.point(&p), "With", p.Cause)
+					break
+				}
+			}
+		case h.FirstBad == nil:
 		case h.LastGood == nil:
-			d.paragraph(fmt.Sprintf("Not known to have passed: it has been bad since its first stored result, %s.", point(h.FirstBad)))
+			d.paragraph(fmt.Sprintf("No stored run of it is good. The first is %s.", e.point(h.FirstBad)))
 		default:
-			d.facts("Last good", point(h.LastGood), "First bad", point(h.FirstBad))
+			d.facts("Last good", e.point(h.LastGood), "First bad", e.point(h.FirstBad))
 			if len(h.Changes) == 0 {
 				d.paragraph("Nothing that raydiff records of the environment changed between them.")
 			}
@@ -163,8 +171,8 @@ func (r *Report) describeRegression(d *document, e *entry) {
 	})
 }
 
-func point(p *result.Point) string {
-	return join(", ", when(p.Version != "", "driver "+p.Version), "run "+result.ShortID(p.Run), moment(p.Started))
+func (e *entry) point(p *result.Point) string {
+	return join(", ", "run "+result.ShortID(p.Run), moment(p.Started), when(p.Version != "" && e.target.API != result.CPU, "driver "+p.Version))
 }
 
 func describeChanges(d *document, changes []result.Change) {

@@ -11,7 +11,11 @@ import (
 )
 
 // describeOutputs gives the findings on the outputs that fail, or on the furthest if none does.
+// What a crash or a time-out left behind is beside the point.
 func describeOutputs(d *document, e *entry) {
+	if e.attempt != nil && e.attempt.Broken != "" && e.attempt.Broken != result.Fail {
+		return
+	}
 	for i, j := range e.judgements() {
 		c := &j.Comparison
 		if c.Verdict == "" || i > 0 && c.Verdict.Passes() {

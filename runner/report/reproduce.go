@@ -23,7 +23,8 @@ func (r *Report) describeReproduction(d *document, e *entry) {
 		}
 		d.code(when(r.subject.Run.Suite.Path != "", "In the suite's folder:"), r.runCommand(e), "")
 		if a := e.attempt; a != nil && len(a.Command) > 0 {
-			d.code("The workload's own command, with the variables that were set for it:", d.clipCommand(ownCommand(a)), "")
+			d.code("It was built with:", d.clipCommand(quote(e.workload.Build...)), "")
+			d.code("Its own command, with the variables that were set for it:", d.clipCommand(ownCommand(a)), "")
 		}
 	})
 }
@@ -144,13 +145,14 @@ func operand(name string) string {
 	return name
 }
 
-// quote is shellquote.Join, which leaves a # at the start of a word to begin a comment.
+// quote is shellquote.Join, but for two starts of a word: it would let # begin a
+// comment, and keep the ~/ of a redacted path from meaning the reader's home.
 func quote(args ...string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
-		if words[i] = shellquote.Join(arg); strings.HasPrefix(words[i], "#") {
-			words[i] = `\` + words[i]
-		}
+		rest, home := strings.CutPrefix(arg, "~/")
+		word := shellquote.Join(rest)
+		words[i] = when(home, "~/") + when(strings.HasPrefix(word, "#"), `\`) + word
 	}
 	return strings.Join(words, " ")
 }

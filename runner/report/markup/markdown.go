@@ -26,8 +26,10 @@ func (Markdown) inline(text string) string {
 			out, held = append(out, codeSpan(strings.Join(held, " "))), nil
 		}
 	}
-	for i, word := range strings.Fields(text) {
-		if active().MatchString(word) || i == 0 && opensBlock().MatchString(word) {
+	words := strings.Fields(text)
+	for i, word := range words {
+		between := len(held) > 0 && i+1 < len(words) && active().MatchString(words[i+1]) // one span reads better than two
+		if between || active().MatchString(word) || i == 0 && opensBlock().MatchString(word) {
 			held = append(held, word)
 		} else {
 			release()

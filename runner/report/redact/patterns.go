@@ -10,17 +10,6 @@ import (
 	"github.com/raydiff/raydiff/runner/result"
 )
 
-// secretName matches the end of a variable's or an option's name that says its value is a secret.
-// A bare "key" or "pass" does not: renderers have key frames and render passes.
-const secretName = `(?:(?i:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|` +
-	`(?:api|access|private|secret|licen[cs]e|ssh|signing|auth)[_-]?key|` +
-	`(?:db|ssh|smtp|ftp|user|proxy|admin|mysql|login|sudo)_?(?:pass|pwd))(?:[_-]\w+)?|[A-Z0-9]_(?:KEY|AUTH|PAT))`
-
-// secretHints are words in lower case, one of which every match of secretName holds.
-var secretHints = []string{"token", "secret", "pass", "pwd", "credential", "auth", "cookie", "key", "_pat"}
-
-var secretVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(secretName + `$`) })
-
 // pattern finds private text by its form. The first group that takes part in a match is that text.
 type pattern struct {
 	// hints spare the slow expression the lines that hold none of them, in lower case.
@@ -32,13 +21,7 @@ type pattern struct {
 const hex = `[0-9a-fA-F]`
 
 var patterns = sync.OnceValue(func() []pattern {
-	const value = `(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|`
-	const scheme = `(?:(?:Bearer|Basic|token) +)?`
 	return []pattern{
-		{secretHints, regexp.MustCompile(secretName + `["']?\s*=\s*` + scheme + value + `([^\s"'=][^\s"']*))`), Secret},
-		// A compiler's "unexpected token: ')'" is no secret, so after a colon a value must look like one.
-		{secretHints, regexp.MustCompile(secretName + `["']?\s*:\s*["']?` + scheme + `([^\s"']{8,})`), Secret},
-		{secretHints, regexp.MustCompile(`--[\w-]*?` + secretName + `(?:["'], *| +)` + value + `([^\s"'-][^\s"']*))`), Secret},
 		{[]string{"bearer "}, regexp.MustCompile(`Bearer +([\w.~+/=-]{8,})`), Secret},
 		{[]string{"://"}, regexp.MustCompile(`://([^\s/:@]*:[^\s/]+|[^\s/:@]{20,})@`), Secret},
 		{
@@ -47,6 +30,7 @@ var patterns = sync.OnceValue(func() []pattern {
 			Secret,
 		},
 		{[]string{"/home/", "/users/", `\users\`}, regexp.MustCompile(`(?:/home/|/Users/|:\\+Users\\+)([\pL\pN_][\pL\pN_.-]*)`), User},
+		{[]string{"serial"}, regexp.MustCompile(`(?i:serial[ _]?(?:number|no\.?))["']?\s*[:=]\s*["']?([\w-]{6,})`), Serial},
 		{[]string{"gpu-", "mig-"}, regexp.MustCompile(`(?:GPU|MIG)-(` + hex + `{8}(?:-` + hex + `{4}){3}-` + hex + `{12}|` + hex + `{16})\b`), GPU},
 	}
 })
@@ -57,39 +41,15 @@ func (r *Redactor) findPatterns(spans []span, s string) []span {
 	for _, p := range patterns() {
 		for _, line := range linesWith(lower, p.hints) {
 			for _, m := range p.expression.FindAllStringSubmatchIndex(s[line[0]:line[1]], -1) {
-				group := 2 + slices.IndexFunc(m[2:], func(i int) bool { return i >= 0 })
-				start, end := line[0]+m[group], line[0]+m[group+1]
+				start, end := firstGroup(m)
+				start, end = line[0]+start, line[0]+end
 				if alias := r.aliasOf(p.kind, s[start:end]); alias != s[start:end] {
 					spans = append(spans, span{start, end, alias, p.kind})
 				}
 			}
 		}
 	}
-	for from := 0; ; {
-		start, end := privateKey(s[from:])
-		if start < 0 {
-			return spans
-		}
-		spans = append(spans, span{from + start, from + end, Dropped, Secret})
-		from += end
-	}
-}
-
-// keyMark ends both the first and the last line of a PEM private key.
-const keyMark = "PRIVATE KEY-----"
-
-// privateKey finds the first PEM private key. One that is cut short reaches to that end of s.
-func privateKey(s string) (start, end int) {
-	if start = strings.Index(s, keyMark); start < 0 {
-		return -1, -1
-	}
-	if strings.Contains(s[max(0, start-len("END ENCRYPTED ")):start], "END ") {
-		return 0, start + len(keyMark)
-	}
-	if i := strings.Index(s[start+len(keyMark):], keyMark); i >= 0 {
-		return start, start + i + 2*len(keyMark)
-	}
-	return start, len(s)
+	return findPrivateKeys(findNamedSecrets(spans, s, lower), s)
 }
 
 // lowerASCII keeps every byte in its place, which strings.ToLower does not.

@@ -1,5 +1,5 @@
 // Package redact is the one step that takes private text out of every export:
-// secrets, user names, home folders, host names and GPU UUIDs.
+// secrets, user names, home folders, host names, and GPUs' UUIDs and serial numbers.
 package redact
 
 import (
@@ -21,6 +21,7 @@ const (
 	User   Kind = "a user name"
 	Host   Kind = "a host name"
 	GPU    Kind = "a GPU's UUID"
+	Serial Kind = "a serial number"
 )
 
 // Dropped stands where a secret was.

@@ -81,7 +81,7 @@ func (r *Redactor) Scan(src io.Reader, samples bool) ([]Kind, error) {
 
 // amidText reports whether a short name is in a path or an address.
 func amidText(s string, sp span) bool {
-	before, after := s[max(0, sp.start-6):sp.start], s[sp.end:min(len(s), sp.end+6)]
-	printable := !strings.ContainsFunc(before+after[:min(1, len(after))], func(c rune) bool { return c < ' ' || c > '~' })
+	before, after := s[max(0, sp.start-6):sp.start], s[sp.end:]
+	printable := !strings.ContainsFunc(before, func(c rune) bool { return c < ' ' || c > '~' })
 	return printable && (strings.HasSuffix(before, "/") || strings.HasSuffix(before, "@") || strings.HasPrefix(after, "@"))
 }

@@ -1,0 +1,108 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// secretVariable matches the name of a variable or an option whose value is a secret.
+// A bare "key" or "pass" does not: renderers have key frames and render passes.
+var secretVariable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:(?i:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|` +
+		`(?:api|access|private|secret|licen[cs]e|ssh|signing|auth)[_-]?key|` +
+		`(?:db|ssh|smtp|ftp|user|proxy|admin|mysql|login|sudo)_?(?:pass|pwd))(?:[_-]\w+)?|[A-Z0-9]_(?:KEY|AUTH|PAT))$`)
+})
+
+// secretHints are words in lower case, one of which every such name holds.
+var secretHints = []string{"token", "secret", "pass", "pwd", "credential", "auth", "cookie", "key", "_pat"}
+
+// afterName and afterOption match the value that follows a name, in the first group that takes part.
+var afterName, afterOption = secretValue(false), secretValue(true)
+
+func secretValue(option bool) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp {
+		const (
+			quoted = `"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'`
+			scheme = `(?:(?:Bearer|Basic|token) +)?`
+		)
+		if option {
+			return regexp.MustCompile(`^(?:["'], *|=| +)(?:` + quoted + `|([^\s"'-][^\s"']*))`)
+		}
+		// A compiler's "unexpected token: ')'" is no secret, so after a colon a value must look like one.
+		return regexp.MustCompile(`^["']?[ \t]*(?:=[ \t]*` + scheme + `(?:` + quoted + `|([^\s"'=][^\s"']*))|:[ \t]*["']?` + scheme + `([^\s"']{8,}))`)
+	})
+}
+
+// findNamedSecrets adds the values in NAME=value, name: value and --name value. lower is s in lower case.
+func findNamedSecrets(spans []span, s, lower string) []span {
+	isSecret := map[string]bool{} // logs repeat their words, and the expression is slow
+	for _, hint := range secretHints {
+		for end := 0; ; {
+			i := strings.Index(lower[end:], hint)
+			if i < 0 {
+				break
+			}
+			var start int
+			start, end = wordAround(s, end+i)
+			name := s[start:end]
+			if _, known := isSecret[name]; !known {
+				isSecret[name] = secretVariable().MatchString(name)
+			}
+			if !isSecret[name] {
+				continue
+			}
+			value := afterName
+			if strings.HasPrefix(name, "--") {
+				value = afterOption
+			}
+			if m := value().FindStringSubmatchIndex(s[end:]); m != nil {
+				if from, to := firstGroup(m); !strings.HasPrefix(s[end+from:], Dropped) {
+					spans = append(spans, span{end + from, end + to, Dropped, Secret})
+					end += to
+				}
+			}
+		}
+	}
+	return spans
+}
+
+// wordAround returns the bounds of the name that holds s[i].
+func wordAround(s string, i int) (start, end int) {
+	inName := func(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' }
+	start, end = i, i
+	for start > 0 && inName(s[start-1]) {
+		start--
+	}
+	for end < len(s) && inName(s[end]) {
+		end++
+	}
+	return start, end
+}
+
+// firstGroup returns the bounds of the first group that took part in a match.
+func firstGroup(match []int) (start, end int) {
+	i := 2 + slices.IndexFunc(match[2:], func(at int) bool { return at >= 0 })
+	return match[i], match[i+1]
+}
+
+// keyMark ends both the first and the last line of a PEM private key.
+const keyMark = "PRIVATE KEY-----"
+
+// findPrivateKeys adds the PEM private keys. One that is cut short reaches to that end of s.
+func findPrivateKeys(spans []span, s string) []span {
+	for done := 0; ; {
+		before, after, found := strings.Cut(s[done:], keyMark)
+		if !found {
+			return spans
+		}
+		start, end := done+len(before), len(s)
+		if strings.Contains(before[max(0, len(before)-len("END ENCRYPTED ")):], "END ") {
+			start, end = done, len(s)-len(after)
+		} else if _, rest, closed := strings.Cut(after, keyMark); closed {
+			end = len(s) - len(rest)
+		}
+		spans, done = append(spans, span{start, end, Dropped, Secret}), end
+	}
+}
