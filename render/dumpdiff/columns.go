@@ -17,7 +17,11 @@ type columnLayout struct{ header []string }
 // readAsTables reports whether the texts are delimited tables, and if so sets e up for them.
 func (e *lineEngine) readAsTables() bool {
 	named := e.pair.ref.named(".csv", ".tsv") || e.pair.got.named(".csv", ".tsv")
-	if !named && !csv.MayBe(e.ref.data) && !csv.MayBe(e.got.data) {
+	signs := ",;"
+	if named {
+		signs += "\t|\""
+	}
+	if !csv.HeadHas(e.ref.data, signs) && !csv.HeadHas(e.got.data, signs) {
 		return false
 	}
 	ref, got := csv.Sniff(e.ref.data), csv.Sniff(e.got.data)
@@ -137,10 +141,12 @@ func (l columnLayout) place(r *row, token int) string {
 	switch {
 	case len(l.header) > 0 && l.header[0] != "":
 		return columnName(l.header, 0) + " " + name
-	case r.tokens[0].IsNumber():
+	case !r.tokens[0].IsNumber():
+		return name
+	case r.hasFloat():
 		return "row " + name
 	default:
-		return name
+		return ""
 	}
 }
 

@@ -197,6 +197,8 @@ func TestNames(t *testing.T) {
 		{"", "step=3 dt=12ms, total energy: @\n", "total energy", "step 3, dt 12: total energy is 2.5, reference 1.5 (line 1, column 31)"},
 		{"", "pow_edge(0x1p+1, -inf) = @\n", "pow_edge", "pow_edge(0x1p+1, -inf) is 2.5, reference 1.5 (line 1, column 26)"},
 		{"", "rate[all] (3a) = ( @ )\n", "rate[all]", "rate[all] (3a): rate[all] is 2.5, reference 1.5 (line 1, column 20)"},
+		{"", "E= 0.5 eV  F= @ eV\n", "F", "line 1, column 15: F is 2.5, reference 1.5"},
+		{".csv", "a b\n0.5 @\n", "b", "line 2, column 5: b is 2.5, reference 1.5"},
 		{"", "# t  x[0]-1\n0.5 @\n", "x[0]-1", "line 2, column 5: x[0]-1 is 2.5, reference 1.5"},
 		{"", "7 0.5 @\n", "column 3", "row 7: column 3 is 2.5, reference 1.5 (line 1, column 7)"},
 		{"", "@\tFlint Hills\n", "Flint Hills", "line 1, column 1: Flint Hills is 2.5, reference 1.5"},
@@ -240,6 +242,11 @@ func TestTablesAndDocuments(t *testing.T) {
 			t.Errorf("%q against %q:\n%s\nwant\n%s", c.got, c.ref, got, c.want)
 		}
 	}
+}
+
+func TestDecimalCommasOutsideTablesAreNamed(t *testing.T) {
+	wantSaid(t, compare(t, "x 1.5 y 2.25\n", "x 1,5 y 2,25\n", verdict.Rule{}), "seems to have decimal commas")
+	wantSaid(t, compareIn(t, t.TempDir(), ".csv", "v\n1,5\n2,5\n", "v\n1.5\n2.5\n", verdict.Rule{}), "seems to have decimal commas")
 }
 
 func TestUnreadableFiles(t *testing.T) {

@@ -137,8 +137,18 @@ func (e *lineEngine) describeChange(a, b *row) string {
 			refFrom, gotFrom = a.tokens[l.ref].End, b.tokens[l.got].End
 		}
 	}
-	return fmt.Sprintf("line %d, column %d%s: the result has %s, reference %s",
+	message := fmt.Sprintf("line %d, column %d%s: the result has %s, reference %s",
 		b.at.line+1, gotFrom-b.at.lineStart+1, field, excerpt(b, gotFrom), excerpt(a, refFrom))
+	if commasForPoints(a, b) || commasForPoints(b, a) {
+		message += "; one seems to have decimal commas, which are read only in tables: print it with LC_NUMERIC=C"
+	}
+	return message
+}
+
+// commasForPoints reports whether a row has no float but as many commas as another, with no commas, has points.
+func commasForPoints(r, other *row) bool {
+	count := func(r *row, c byte) int { return bytes.Count(r.raw(), []byte{c}) }
+	return !r.hasFloat() && other.hasFloat() && count(other, ',') == 0 && count(r, ',') == count(other, '.') && count(r, ',') > 0
 }
 
 func (c *chunk) cellName(a, b *row, l link) string {

@@ -77,7 +77,7 @@ func (*freeLayout) key(r *row) uint64 {
 		if t := &r.tokens[i]; t.IsNumber() {
 			h, numeric = h+1, true
 		} else {
-			h = mix(mix(h, uint64(bit(glued(r, i)))), hashText(r.text(t)))
+			h = mix(mix(h, uint64(spaceBefore(r, i))), hashText(r.text(t)))
 		}
 	}
 	if !numeric {
@@ -86,8 +86,16 @@ func (*freeLayout) key(r *row) uint64 {
 	return h
 }
 
+// spaceBefore measures the space before a token: 0, 1, or 2 for more.
+func spaceBefore(r *row, i int) int {
+	if i == 0 {
+		return 2
+	}
+	return min(r.tokens[i].Start-r.tokens[i-1].End, 2)
+}
+
 // glued reports whether a token follows the one before it with no space.
-func glued(r *row, i int) bool { return i > 0 && r.tokens[i-1].End == r.tokens[i].Start }
+func glued(r *row, i int) bool { return spaceBefore(r, i) == 0 }
 
 func markAt(r *row, i int) byte {
 	if i >= len(r.tokens) || r.tokens[i].Kind != text.Mark {
@@ -155,7 +163,7 @@ func labelsOf(r *row) (names []string, trailing string) {
 			// A unit, as in 12ms, labels nothing.
 		case t.Kind == text.Word:
 			switch {
-			case fresh:
+			case fresh, labelled && spaceBefore(r, i) > 1: // what came before was the last value's unit
 				label = label[:0]
 			case spaced:
 				label = append(closeLabel(label, marks), ' ')

@@ -89,7 +89,7 @@ func (l *freeLayout) place(r *row, token int) string {
 	parts := []string{l.record(r)}
 	switch {
 	case token <= 0 || r.at.offset != r.at.lineStart:
-	case r.tokens[0].Kind == text.Integer && slices.ContainsFunc(r.tokens, func(t text.Token) bool { return t.Kind == text.Float }):
+	case r.tokens[0].Kind == text.Integer && r.hasFloat():
 		parts = append(parts, "row "+clip(r.text(&r.tokens[0])))
 	case l.key(r) != l.records.key:
 		parts = append(parts, keysOf(r, token), callBefore(r, token))

@@ -2,6 +2,7 @@ package dumpdiff
 
 import (
 	"bytes"
+	"slices"
 	"sort"
 	"sync"
 
@@ -28,6 +29,10 @@ type row struct {
 func (r *row) text(t *text.Token) []byte { return r.data[t.Start:t.End] }
 
 func (r *row) ended() bool { return len(r.tokens) == 0 }
+
+func (r *row) hasFloat() bool {
+	return slices.ContainsFunc(r.tokens, func(t text.Token) bool { return t.Kind == text.Float })
+}
 
 // raw is the row as written, with no line end.
 func (r *row) raw() []byte { return bytes.TrimRight(r.data[r.at.offset:r.next.offset], "\r\n") }

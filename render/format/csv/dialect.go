@@ -37,8 +37,10 @@ type sampleRow struct {
 	cells [][]byte
 }
 
-// MayBe is a quick test that every Evident table passes.
-func MayBe(data []byte) bool { return bytes.ContainsAny(data[:min(len(data), headBytes)], ",;") }
+// HeadHas reports whether one of some characters is in the part of data where Sniff looks for a delimiter.
+func HeadHas(data []byte, characters string) bool {
+	return bytes.ContainsAny(data[:min(len(data), headBytes)], characters)
+}
 
 // Sniff finds the dialect that fits the first rows of data best. It returns
 // nil where rows are too wide to be a table's.
@@ -52,7 +54,7 @@ func Sniff(data []byte) *Dialect {
 	var rows []sampleRow
 	width, agreeing := 1, 0
 	for _, delimiter := range []byte(delimiters) {
-		if bytes.IndexByte(data[:min(len(data), headBytes)], delimiter) < 0 {
+		if !HeadHas(data, string(rune(delimiter))) {
 			continue
 		}
 		d := &Dialect{Delimiter: delimiter, Start: start}
