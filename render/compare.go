@@ -95,7 +95,7 @@ func Compare(ctx context.Context, ref, got Source, rule verdict.Rule) (verdict.C
 }
 
 // CompareAndDraw is Compare, and also writes the pictures that are asked for.
-// Dumps have none.
+// Dumps have none to ask for.
 func CompareAndDraw(ctx context.Context, ref, got Source, rule verdict.Rule, out Pictures) (verdict.Comparison, error) {
 	if err := rule.Check(); err != nil {
 		return verdict.Comparison{}, err
@@ -103,6 +103,9 @@ func CompareAndDraw(ctx context.Context, ref, got Source, rule verdict.Rule, out
 	medium, err := mediumOfBoth(ref, got, rule)
 	if err != nil {
 		return verdict.Comparison{}, err
+	}
+	if medium == verdict.Dump && out != (Pictures{}) {
+		return verdict.Comparison{}, fmt.Errorf("%s and %s are dumps, and pictures are only drawn of images", ref.name(), got.name())
 	}
 	if medium == verdict.Dump {
 		return compareDumps(ctx, ref, got, rule)

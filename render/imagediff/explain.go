@@ -253,27 +253,27 @@ type toneCurve [][2]float64
 func (e *explainer) fitCurve() (toneCurve, float64) {
 	const knots = 24
 	var pairs toneCurve
-	var ratios []float64
+	var ratios []float32
 	for i := range e.ref {
 		ref, got := e.ref[i].mean(), e.got[i].mean()
 		for c := range e.layer.Channels {
 			if r, g := float64(ref[c]), float64(got[c]); r > 0 && finite(r+g) {
-				pairs, ratios = append(pairs, [2]float64{r, g}), append(ratios, g/r)
+				pairs, ratios = append(pairs, [2]float64{r, g}), append(ratios, float32(g/r))
 			}
 		}
 	}
 	slices.SortFunc(pairs, func(a, b [2]float64) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
 	var curve toneCurve
 	for group := range slices.Chunk(pairs, max(ceilDiv(len(pairs), knots), 1)) {
-		var gots []float64
+		var gots []float32
 		for _, pair := range group {
-			gots = append(gots, pair[1])
+			gots = append(gots, float32(pair[1]))
 		}
-		if knot := [2]float64{group[len(group)/2][0], median(gots)}; len(curve) == 0 || knot[0] > curve[len(curve)-1][0] {
+		if knot := [2]float64{group[len(group)/2][0], float64(median(gots))}; len(curve) == 0 || knot[0] > curve[len(curve)-1][0] {
 			curve = append(curve, knot)
 		}
 	}
-	return curve, median(ratios)
+	return curve, float64(median(ratios))
 }
 
 // movesMost tells a tone curve from a fault in one object, which has values of its own.

@@ -157,8 +157,8 @@ func (j *judge) survey() {
 	}
 
 	// Texture raises the estimate from the reference, and a defect that from the differences, so both must show it.
-	inRef := median(c.correlations)
-	j.filtered, j.inflation = inRef > 0.25, 1
+	inRef := quantile(c.correlations, 0.25)
+	j.filtered, j.inflation = inRef > 0.2, 1
 	if many && inRef > 0.1 {
 		var inDifference []float32
 		for _, i := range evenly(changed, 1024) {

@@ -106,11 +106,13 @@ func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^
 
 func finite(v float64) bool { return v-v == 0 }
 
-// median reorders values, and is 0 for none.
-func median[T float32 | float64](values []T) T {
+// quantile reorders values, and is 0 for none.
+func quantile(values []float32, share float64) float32 {
 	if len(values) == 0 {
 		return 0
 	}
 	slices.Sort(values)
-	return values[len(values)/2]
+	return values[int(share*float64(len(values)))]
 }
+
+func median(values []float32) float32 { return quantile(values, 0.5) }

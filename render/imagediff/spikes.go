@@ -177,9 +177,12 @@ func (j *judge) cannotBeNoise(s spike, largest, largestSmooth float32) bool {
 	case s.above && j.layer.Nature == Colour: // one sample can add any amount of light, but take away only its share
 		return false
 	default:
-		return s.change > 3*noise && s.change > 2*largest
+		return stops(s.change) > 3*stops(noise) && s.change > 2*largest
 	}
 }
+
+// stops turns a relative difference into a logarithm of the ratio, which ends at about 30 to 1.
+func stops(change float32) float64 { return math.Atanh(min(float64(change), 0.93)) }
 
 // noiseAround is the largest sign of noise within earshot of a spike, as a
 // relative difference: a pixel of the other image that stands out from its
