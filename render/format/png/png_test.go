@@ -246,3 +246,22 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+// BenchmarkEncode writes 4K frames that are half flat and half noise.
+func BenchmarkEncode(b *testing.B) {
+	bounds, opaque := image.Rect(0, 0, 3840, 2160), func(*rand.Rand) uint8 { return 255 }
+	grey := mottled(image.NewGray(bounds), opaque).(*image.Gray)
+	for name, m := range map[string]image.Image{
+		"grey":    grey,
+		"palette": &image.Paletted{Pix: grey.Pix, Stride: grey.Stride, Rect: bounds, Palette: palette.Plan9},
+		"RGB":     mottled(image.NewRGBA(bounds), opaque),
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if err := Encode(io.Discard, m); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
