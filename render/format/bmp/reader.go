@@ -47,7 +47,7 @@ type header struct {
 	topDown                      bool
 	// start is where the pixels are in the file.
 	start int
-	// masks pick red, green, blue and alpha from a pixel of more than 8 bits.
+	// masks pick red, green, blue and alpha from a pixel of 16 or 32 bits.
 	masks   [4]uint32
 	palette []byte // red, green, blue
 }
@@ -98,11 +98,11 @@ func parseHeader(data []byte) (*header, error) {
 
 func (h *header) setMasks(info []byte, size int) error {
 	switch {
-	case h.method == none && slices.Contains([]int{1, 2, 4, 8}, h.depth), h.method == rle8 && h.depth == 8, h.method == rle4 && h.depth == 4:
+	case h.method == none && slices.Contains([]int{1, 2, 4, 8, 24}, h.depth), h.method == rle8 && h.depth == 8, h.method == rle4 && h.depth == 4:
 	case h.method == none && h.depth == 16:
 		h.masks = [4]uint32{0x7c00, 0x3e0, 0x1f}
-	case h.method == none && (h.depth == 24 || h.depth == 32):
-		h.masks = [4]uint32{0xff0000, 0xff00, 0xff, 0xff000000 * uint32(h.depth/32)}
+	case h.method == none && h.depth == 32:
+		h.masks = [4]uint32{0xff0000, 0xff00, 0xff, 0xff000000}
 	case (h.method == bitFields || h.method == alphaBitFields) && (h.depth == 16 || h.depth == 32):
 		count := 3
 		if size >= infoHeaderSize+16 || h.method == alphaBitFields {
@@ -144,6 +144,9 @@ func (h *header) read(src []byte) (*picture.Image, error) {
 		return nil, decode.EndsInRow(h.width, h.height, h.fromTop(len(src)/stride))
 	}
 	row := func(y int) []byte { return src[h.fromTop(y)*stride:] }
+	if depth == 24 {
+		return h.inPlace(src, stride), nil
+	}
 	if depth > 8 {
 		return h.readFields(row), nil
 	}
@@ -152,6 +155,16 @@ func (h *header) read(src []byte) (*picture.Image, error) {
 		decode.Unpack(indices, row(y), depth)
 		return indices
 	})
+}
+
+// inPlace is the usual bitmap, of blue, green and red bytes, as it lies in src.
+func (h *header) inPlace(src []byte, stride int) *picture.Image {
+	m := picture.Interleaved(h.width, h.height, picture.Uint8, src, "R", "G", "B")
+	for i := range m.Channels {
+		c := &m.Channels[i]
+		c.Offset, c.YStride = h.fromTop(0)*stride+2-i, (h.fromTop(1)-h.fromTop(0))*stride
+	}
+	return m
 }
 
 func (h *header) readFields(row func(y int) []byte) *picture.Image {

@@ -113,39 +113,55 @@ func parseRules(list []byte) (rules []dwaRule, ok bool) {
 
 func (d *dwaChunk) classify(rules []dwaRule) error {
 	d.schemes = make([]int, len(d.channels))
-	colours := map[string][]int{}
+	layers := map[string]*dwaLayer{}
 	for i, c := range d.channels {
-		layer, suffix := splitName(c.name)
+		name, suffix := splitName(c.name)
+		if layers[name] == nil {
+			layers[name] = &dwaLayer{first: i, colours: []int{-1, -1, -1}}
+		}
 		colour := -1
 		for _, rule := range rules {
 			if rule.typ == c.typ && (rule.suffix == suffix || rule.ignoreCase && strings.EqualFold(rule.suffix, suffix)) {
 				d.schemes[i], colour = rule.scheme, rule.colour
 			}
 		}
-		if colour < 0 {
+		if colour >= 0 {
+			if d.schemes[i] != schemeDCT {
+				return errBadDWA
+			}
+			layers[name].colours[colour] = i
+		}
+	}
+	d.group(layers)
+	return nil
+}
+
+// dwaLayer has indices of channels: a layer's first, and its R, G and B or -1.
+type dwaLayer struct {
+	first   int
+	colours []int
+}
+
+// group puts the layers in the order of their names, as OpenEXR 3.1 does. Version 3.4
+// goes by their first channels, and where that is another order the two misread each other's files.
+func (d *dwaChunk) group(layers map[string]*dwaLayer) {
+	grouped, latest := make([]bool, len(d.channels)), 0
+	for _, name := range slices.Sorted(maps.Keys(layers)) {
+		first, set := layers[name].first, layers[name].colours
+		if slices.Contains(set, -1) || !d.sampledAlike(set) {
 			continue
 		}
-		if d.schemes[i] != schemeDCT {
-			return errBadDWA
+		if first < latest {
+			d.layersInDoubt.Store(true)
 		}
-		if colours[layer] == nil {
-			colours[layer] = []int{-1, -1, -1}
-		}
-		colours[layer][colour] = i
-	}
-	grouped := make([]bool, len(d.channels))
-	for _, layer := range slices.Sorted(maps.Keys(colours)) {
-		if set := colours[layer]; !slices.Contains(set, -1) && d.sampledAlike(set) {
-			d.groups = append(d.groups, set)
-			grouped[set[0]], grouped[set[1]], grouped[set[2]] = true, true, true
-		}
+		d.groups, latest = append(d.groups, set), first
+		grouped[set[0]], grouped[set[1]], grouped[set[2]] = true, true, true
 	}
 	for i, scheme := range d.schemes {
 		if scheme == schemeDCT && !grouped[i] {
 			d.groups = append(d.groups, []int{i})
 		}
 	}
-	return nil
 }
 
 func (d *dwaChunk) sampledAlike(set []int) bool {

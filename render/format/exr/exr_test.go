@@ -55,6 +55,16 @@ func TestReadsAsTheLibraryDoes(t *testing.T) {
 	}
 }
 
+func TestNotes(t *testing.T) {
+	for name, want := range map[string]string{
+		"chroma": "converted to RGB", "mipmap-up": "only the full-size level", "sampled-dwaa": "subsampled", "layers-dwab": "3.1's order",
+	} {
+		if notes := open(t, "testdata/"+name+".exr").Notes; len(notes) != 1 || !strings.Contains(notes[0], want) {
+			t.Errorf("%s has the notes %q", name, notes)
+		}
+	}
+}
+
 func TestWindowsAndLineOrder(t *testing.T) {
 	file := func(name string) *picture.Image { return open(t, testenv.Data(t, "openexr-images", name+".exr")) }
 	checkSame(t, file("lineOrder_decreasing"), file("lineOrder_increasing"), 0)

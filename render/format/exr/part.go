@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/raydiff/raydiff/render/format/internal/decode"
 	"github.com/raydiff/raydiff/render/picture"
@@ -79,6 +80,8 @@ type part struct {
 	// data holds rows of frame. In each, a channel's samples follow those of the one before, as in a chunk.
 	data  []byte
 	frame image.Rectangle
+	// layersInDoubt says that the order of the layers in a DWA chunk depends on who wrote it.
+	layersInDoubt atomic.Bool
 }
 
 // check refuses what cannot be read, and completes p.

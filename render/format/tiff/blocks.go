@@ -130,8 +130,11 @@ func (p *page) restore(row []byte, s *scratch) []byte {
 // accumulate adds to each little-endian number of size bytes the one that lies back bytes before it.
 func accumulate(row []byte, size, back int) {
 	if size == 1 {
-		for i := back; i < len(row); i++ {
-			row[i] += row[i-back]
+		for first := range back {
+			for i, sum := first, byte(0); i < len(row); i += back {
+				sum += row[i]
+				row[i] = sum
+			}
 		}
 		return
 	}

@@ -1,4 +1,4 @@
-// Writes this folder's files with the OpenEXR library: features that oiiotool cannot
+// Writes this folder's files with the OpenEXR 3.1 library: features that oiiotool cannot
 // write, each NAME.exr beside NAME.want.exr, which is what the library reads from it.
 //
 //	g++ make.cpp $(pkg-config --cflags --libs OpenEXR) -o /tmp/make && /tmp/make
