@@ -164,6 +164,8 @@ var badFiles = map[string]string{
 	"what a NaN becomes":                        "P3\n1 1\n255\n-2147483648 0 0\n",
 	"binary samples were saved as text":         "\xef\xbb\xbfP6\n1 1\n255\nabc",
 	"scan line 1 of 16384, at byte 65: data en": radiance + "-Y 16384 +X 16384\n\x80\x80\x80\x80\x01\x01\x01\xff\x01\x01\x01\x3f\x00",
+	"4 more bytes follow the last scan line":    radiance + "-Y 1 +X 1\n" + dimAndBright,
+	"header promises 2x1, data ends in row 0":   "P5\r\n2 1\r\n255\r\n\x00",
 	"a run passes an end of the line":           radiance + "-Y 1 +X 8\n\x02\x02\x00\x08\x89\x00",
 	`line 4: "-Y 1 +Y 1" is not a size`:         radiance + "-Y 1 +Y 1\n",
 	`format "float" is not supported`:           "#?RADIANCE\nFORMAT=float\n\n",

@@ -45,6 +45,9 @@ func Decode(r *io.SectionReader) (*picture.Image, error) {
 		}
 		starts = append(starts, starts[i]+size)
 	}
+	if extra := body[starts[h.lines]:]; len(bytes.Trim(extra, "\x00\r\n")) > 0 {
+		return nil, fmt.Errorf("%d more bytes follow the last scan line, from byte %d", len(extra), len(data)-len(extra))
+	}
 	samples := decode.Alloc(h.length * h.lines * pixelBytes)
 	err = decode.Parallel(h.lines, decode.WorkersFor(len(samples)), func(line *[]byte, i int) error {
 		_, err := readLine(decode.Resize(line, 4*h.length), body[starts[i]:])

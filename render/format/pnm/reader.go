@@ -142,13 +142,16 @@ func readBinary(r *io.SectionReader, h *header, head []byte) ([]byte, error) {
 
 // samplesStart finds the first sample. One white-space character ends a header,
 // but writers also leave "\r\n" or " \n" there. The first sample may itself look
-// like white space, so the longer ending counts only where the file's size confirms it.
+// like white space, so a longer ending counts only where earlier lines or the file's size confirm it.
 func (h *header) samplesStart(head []byte, bySize int64) int64 {
 	rest := head[h.size:]
 	line := restOfLine(rest)
 	if bytes.HasPrefix(line, []byte("#")) {
 		h.comments = append(h.comments, string(line[1:]))
 		h.size, rest = h.size+len(line), rest[len(line):]
+	}
+	if crlf := []byte("\r\n"); bytes.HasPrefix(rest, crlf) && bytes.Contains(head[:h.size], crlf) {
+		return int64(h.size + len(crlf))
 	}
 	if n := bySize - int64(h.size); n > 1 && n <= int64(len(rest)) && rest[0] != '\n' &&
 		rest[n-1] == '\n' && len(bytes.TrimSpace(rest[:n])) == 0 {
