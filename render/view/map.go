@@ -154,3 +154,14 @@ func dim(pixels []byte) {
 		binary.LittleEndian.PutUint32(pixels, uint32(grey(uint64(binary.LittleEndian.Uint32(pixels)))))
 	}
 }
+
+// CountOver returns the number of pixels that HighlightedOver marks.
+func (m *Map) CountOver(limit float32) (n int64) {
+	read, scratch, within := m.plane.base(), make([]float32, m.plane.size.X), magnitude(limit)|1
+	for y := range m.plane.size.Y {
+		for _, v := range read(scratch, 0, y) {
+			n += int64(min(1, max(magnitude(v), within)-within))
+		}
+	}
+	return n
+}

@@ -1,6 +1,9 @@
 package view
 
 import (
+	"context"
+	"image"
+	"math"
 	"slices"
 
 	"github.com/raydiff/raydiff/render/imagediff"
@@ -51,4 +54,42 @@ func LayerOf(p *imagediff.Pair, findings ...verdict.Finding) int {
 		}
 	}
 	return 0
+}
+
+func (s *Scene) size() image.Point { return s.Pair.Bounds().Size() }
+
+// Flip returns the FLIP error of the pair's main layer, from 0 to 1.
+func (s *Scene) Flip(ctx context.Context) (*Map, error) {
+	result, err := s.Pair.Flip(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return NewMap(s.size(), result.Errors), nil
+}
+
+// Significance returns how the automatic verdict sees each pixel of the layer. From 1 on, either way, it is in a finding.
+func (s *Scene) Significance(ctx context.Context) (*Map, error) {
+	values, err := s.Pair.Significance(ctx, &s.Pair.Layers[s.Layer])
+	if err != nil {
+		return nil, err
+	}
+	return NewMap(s.size(), values), nil
+}
+
+// Needed returns the least limit under which each pixel of the layer passes, or the largest float32 where none will do.
+func (s *Scene) Needed(ctx context.Context, m imagediff.Measure) (*Map, error) {
+	size := s.size()
+	values := make([]float32, size.X*size.Y)
+	inBands(size.Y, func() func(y0, y1 int) {
+		return func(y0, y1 int) {
+			for y := y0; y < y1 && ctx.Err() == nil; y++ {
+				row := values[y*size.X:][:size.X]
+				s.Pair.Needed(&s.Pair.Layers[s.Layer], m, row, 0, y)
+				for x, v := range row {
+					row[x] = min(v, math.MaxFloat32)
+				}
+			}
+		}
+	})
+	return NewMap(size, values), ctx.Err()
 }

@@ -1,0 +1,87 @@
+package cellview
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// mostSquares is how many attempts are drawn one by one.
+const mostSquares = 2000
+
+func (c *Page) drawAttempts(p *kit.Pen, r *kit.Rect) {
+	cell := c.cell
+	r.CutTop(kit.Margin)
+	switch rate := cell.Rate(); {
+	case rate.Attempts == 0:
+		p.Paragraph(r, "No attempt counts yet.", kit.Title, 1)
+	case rate.Failures == 0:
+		p.Paragraph(r, "No failure in "+kit.Count(rate.Attempts, "attempt"), kit.Title, 1)
+		p.Paragraph(r, "That rules out a failure rate above "+result.Percent(rate.RuledOut())+"%.", kit.Body.In(p.Muted), 1)
+	default:
+		p.Paragraph(r, "Failed "+rate.String(), kit.Title, 1)
+	}
+	for _, v := range cell.Variations {
+		p.Paragraph(r, v.Message, kit.Body.In(p.Warning), 2)
+	}
+	p.Heading(r, "By outcome")
+	for i := range cell.Outcomes {
+		o := &cell.Outcomes[i]
+		title := fmt.Sprint("attempt ", o.Example.Number)
+		c.drawAttemptCard(p, r, &o.Example, kit.Count(o.Count, "attempt"), title)
+	}
+	run, position := c.run, slices.IndexFunc(c.run.Cells, func(other result.Cell) bool { return other.CellKey == cell.CellKey })
+	ready := c.attempts.get(c.host, func(context.Context) ([]result.Attempt, error) { return c.store.Attempts(run.ID, position) })
+	if wait(p, r, ready, c.attempts.err) || len(c.attempts.value) < 2 {
+		return
+	}
+	all := c.attempts.value
+	head := p.Heading(r, "In order")
+	if len(all) > mostSquares {
+		p.Text(head, "the last "+kit.Count(mostSquares, "attempt"), kit.Small.In(p.Faint))
+		all = all[len(all)-mostSquares:]
+	}
+	var line kit.Rect
+	for i := range all {
+		if line.W < 26 {
+			line = r.CutTop(26)
+		}
+		a, square := &all[i], line.CutLeft(26).Inset(2, 2)
+		if !p.Shows(square) {
+			continue
+		}
+		mark, title := p.Status(a.Status), fmt.Sprint("attempt ", a.Number)
+		p.Fill(square, kit.Tint(mark.Colour, 0.2), 4)
+		p.Row(square, false, fmt.Sprintf("%s: %s in %s. %s", title, a.Status, kit.Lasting(a.Duration), a.Cause), c.lookAt(a, title, Output))
+		if a.Status != result.Pass {
+			p.Icon(square.Centre(14, 14), mark.Icon, mark.Colour)
+		}
+	}
+}
+
+// drawAttemptCard shows an attempt that stands for others, and cuts it off the top of r.
+func (c *Page) drawAttemptCard(p *kit.Pen, r *kit.Rect, a *result.Attempt, heading, title string) {
+	card := r.CutTop(92)
+	r.CutTop(kit.Gap)
+	card.W = min(card.W, 1000)
+	p.Box(card, p.Surface, p.Line, kit.Radius)
+	card = card.Inset(kit.Gap, kit.Gap)
+	c.thumbnails.DrawAttempt(p, card.CutLeft(136), a, a.Status)
+	card.CutLeft(12)
+	line := card.CutTop(30)
+	p.Right(&line,
+		kit.Button{Text: "Output", Look: kit.Quiet, Icon: kit.IconImage, Tap: kit.If(len(a.Outputs)+len(a.Judgements) > 0 && a.Broken == "", c.lookAt(a, title, Output))},
+		kit.Button{Text: "Logs", Look: kit.Quiet, Icon: kit.IconTerminal, Tap: c.lookAt(a, title, Logs)})
+	p.Badge(&line, p.Status(a.Status))
+	p.Text(line, heading, kit.Strong)
+	cause := a.Cause
+	if j := a.Shown(); j != nil {
+		cause = cmp.Or(cause, string(j.Comparison.Verdict))
+	}
+	card.CutTop(2)
+	p.Paragraph(&card, cause, kit.Body.In(p.Muted), 2)
+}

@@ -1,0 +1,105 @@
+package cellview
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/triage"
+)
+
+type explain struct {
+	stored lazy[*result.Explanation]
+
+	// One set of experiments goes on at a time, whichever cell shows.
+	working kit.Task
+	run     string
+	key     result.CellKey
+	steps   []string
+}
+
+// Explaining reports whether experiments are under way.
+func (c *Page) Explaining() bool { return c.explain.working.Running() }
+
+// StopExplaining ends them.
+func (c *Page) StopExplaining() { c.explain.working.Interrupt() }
+
+// StartExplaining does the experiments on the cell that shows.
+func (c *Page) StartExplaining() {
+	if c.Tab = Explain; !c.window.Idle() {
+		return
+	}
+	e, run, key := &c.explain, c.run, c.cell.CellKey
+	e.run, e.key, e.steps = run.ID, key, nil
+	steps := kit.NewInbox(c.host, func(titles []string) { e.steps = append(e.steps, titles...) })
+	kit.Fetch(c.host, &e.working, func(ctx context.Context) (*result.Explanation, error) {
+		return triage.Explain(ctx, c.store, run, key, triage.ExplainOptions{Step: steps.Send})
+	}, func(*result.Explanation) {
+		if e.stored.forget(); c.run.ID != run.ID || c.cell.CellKey != key {
+			c.host.Tell(key.String()+" is explained.", kit.Button{Text: "Show", Tap: func() {
+				c.Tab, c.host.Toast = Explain, nil
+				c.window.OpenRun(run.ID, key)
+			}})
+		}
+	})
+}
+
+func (c *Page) drawExplanation(p *kit.Pen, r *kit.Rect) {
+	e, run, key := &c.explain, c.run, c.cell.CellKey
+	r.W = min(r.W, 1000)
+	if c.Explaining() && e.run == run.ID && e.key == key {
+		c.drawSteps(p, r)
+		return
+	}
+	ready := e.stored.get(c.host, func(context.Context) (*result.Explanation, error) {
+		all, err := c.store.Explanations(run.ID)
+		return all[key], err
+	})
+	if wait(p, r, ready, e.stored.err) {
+		return
+	}
+	r.CutTop(kit.Margin)
+	start := kit.Button{Text: "Run the experiments", Icon: kit.IconFlask, Look: kit.Primary, Hint: "Explain  (X)", Tap: c.StartExplaining}
+	found, line := e.stored.value, r.CutTop(32)
+	if found == nil {
+		p.Text(line, "Find out what makes it fail", kit.Title)
+		p.Paragraph(r, "raydiff tries the cell again as you would by hand: repeated, with the driver's logging on, without optimisation, "+
+			"with each flag of its variant alone, with memory filled beforehand, and on the other drivers. Then it says what that showed.", kit.Body.In(p.Muted), 4)
+		line = r.CutTop(52)
+		p.Left(&line, start)
+		return
+	}
+	start.Text, start.Look = "Run them again", kit.Normal
+	p.Right(&line, start)
+	p.Word(&line, kit.When(found.Started), kit.Small.In(p.Faint).Right())
+	p.Text(line, "What the experiments showed", kit.Title)
+	for _, sentence := range found.Summary {
+		r.CutTop(6)
+		p.Fill(kit.Rect{X: r.X + 2, Y: r.Y + 8, W: 5, H: 5}, p.Accent, 3)
+		column := r.Inset(18, 0)
+		p.Paragraph(&column, sentence, kit.Style{Size: 14}, 8)
+		r.CutTop(column.Y - r.Y)
+	}
+	p.Heading(r, "Experiments")
+	for i := range found.Experiments {
+		x := &found.Experiments[i]
+		c.drawAttemptCard(p, r, &x.Example, fmt.Sprintf("%s: %d of %d failed", x.Title, x.Failures, x.Attempts), "the experiment "+x.Title)
+	}
+}
+
+func (c *Page) drawSteps(p *kit.Pen, r *kit.Rect) {
+	r.CutTop(kit.Margin)
+	line := r.CutTop(32)
+	p.Right(&line, kit.Button{Text: "Stop", Icon: kit.IconStop, Tap: c.StopExplaining})
+	p.Text(line, "Running the experiments…", kit.Title)
+	for i, step := range c.explain.steps {
+		line := r.CutTop(26)
+		if i == len(c.explain.steps)-1 {
+			p.Sign(&line, kit.IconPlay, p.Accent)
+		} else {
+			p.Sign(&line, kit.IconCheck, p.Faint)
+		}
+		p.Text(line, step, kit.Body)
+	}
+}

@@ -1,0 +1,107 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/raydiff/raydiff/gui/subject"
+	"github.com/raydiff/raydiff/render"
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/runner/judge"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+func fileSide(path string) subject.Side {
+	return subject.Side{Label: filepath.Base(path), Detail: filepath.Dir(path), Source: render.Source{Path: path}}
+}
+
+// OfPaths lists two files, or the files of two folders. With no ref, it shows the file got alone.
+func OfPaths(ctx context.Context, ref, got string) (*List, error) {
+	gotInfo, err := os.Stat(got)
+	if ref == "" && err == nil {
+		return &List{Entries: []Entry{{Pair: &subject.Pair{Got: fileSide(got)}}}}, nil
+	}
+	refInfo, refErr := os.Stat(cmp.Or(ref, "."))
+	switch err = errors.Join(refErr, err); {
+	case err != nil:
+		return nil, err
+	case refInfo.IsDir() != gotInfo.IsDir():
+		return nil, fmt.Errorf("%s and %s: a file cannot be compared with a folder", ref, got)
+	case !refInfo.IsDir():
+		return &List{Entries: []Entry{{Pair: &subject.Pair{Ref: fileSide(ref), Got: fileSide(got)}}}}, nil
+	}
+	pairs, err := render.CompareFolders(ctx, ref, got, verdict.Rule{})
+	l := &List{}
+	for _, p := range pairs {
+		e := Entry{Title: p.Path, Status: result.Pass, Word: string(p.Verdict), Pair: &subject.Pair{Comparison: &p.Comparison}}
+		if !p.Verdict.Passes() {
+			e.Status, e.Detail = result.Fail, p.Findings[0].Message
+		}
+		for side, folder := range map[*subject.Side]string{&e.Pair.Ref: ref, &e.Pair.Got: got} {
+			if _, err := os.Lstat(filepath.Join(folder, p.Path)); err == nil {
+				*side = fileSide(filepath.Join(folder, p.Path))
+			}
+		}
+		l.Entries = append(l.Entries, e)
+	}
+	return l, err
+}
+
+// OfJudgement returns the stored files of a judgement, with the result under that label.
+func OfJudgement(files result.Files, j *result.Judgement, label string) (*subject.Pair, error) {
+	p := &subject.Pair{Ref: subject.Side{Label: j.From}, Got: subject.Side{Label: label}, Rule: j.Rule}
+	if j.Comparison.Verdict != "" {
+		p.Comparison = &j.Comparison
+	}
+	var err error
+	switch {
+	case j.Reference.Hash == "":
+		p.Got.Source, err = SourceOf(files, j.Output)
+		p.Rule = verdict.Rule{Raw: j.Rule.Raw}
+	case j.Output.Hash == "":
+		p.Ref.Source, err = SourceOf(files, j.Reference)
+		p.Rule = verdict.Rule{Raw: j.Rule.Raw}
+	default:
+		p.Ref.Source, p.Got.Source, p.Rule, err = judge.Sources(files, *j)
+	}
+	return p, err
+}
+
+// SourceOf returns a stored file under its own name.
+func SourceOf(files result.Files, f result.File) (render.Source, error) {
+	path, err := files.Path(f.Hash)
+	return render.Source{Path: path, Name: f.Name}, err
+}
+
+// OfContrast lists each output of the cells of two runs, or of two targets.
+func OfContrast(files result.Files, c *result.Contrast) (*List, error) {
+	l := &List{Before: c.Before, After: c.After, Changes: c.Changes}
+	statuses := map[result.ChangeKind]result.Status{
+		result.Regression: result.Fail, result.OutputChanged: result.Fail, result.StatusChanged: result.Flaky, result.Slower: result.Flaky,
+		result.Added: result.New, result.Removed: result.Skip,
+	}
+	for _, change := range c.Cells {
+		e := Entry{Title: cmp.Or(change.After, change.Before).String(), Detail: change.Detail, Word: string(change.Kind), Status: cmp.Or(statuses[change.Kind], result.Pass)}
+		listed := len(l.Entries)
+		for i, j := range change.Outputs {
+			if j.Output.Hash == "" && j.Reference.Hash == "" {
+				continue
+			}
+			output, err := OfJudgement(files, &change.Outputs[i], c.After)
+			if err != nil {
+				return nil, err
+			}
+			output.Ref.Label, output.Got.Detail = c.Before, j.Output.Name
+			e.Pair = output
+			l.Entries = append(l.Entries, e)
+		}
+		if len(l.Entries) == listed {
+			l.Entries = append(l.Entries, e)
+		}
+	}
+	return l, nil
+}

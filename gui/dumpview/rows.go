@@ -1,0 +1,204 @@
+package dumpview
+
+import (
+	"context"
+	"image/color"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/dumpdiff"
+)
+
+const pitch = 22
+
+// rowCache is a stretch of one listing.
+type rowCache struct {
+	reading kit.Task
+	of      listing
+	first   int
+	rows    []dumpdiff.Row
+	// widest and widestPlace are in characters, over all the rows that were read.
+	widest, widestPlace int
+	// selected is the selected row as it was last drawn.
+	selected *dumpdiff.Row
+}
+
+func (c *rowCache) at(l listing, position int) *dumpdiff.Row {
+	if c.of != l || position < c.first || position >= c.first+len(c.rows) {
+		return nil
+	}
+	return &c.rows[position-c.first]
+}
+
+// need reads around the rows from first to last, unless they and a few more are there.
+func (v *Viewer) need(first, last int) {
+	const margin = 128
+	c, l := &v.rows, v.listing()
+	if c.reading.Running() || c.at(l, max(0, first-margin/4)) != nil && c.at(l, min(last+margin/4, l.len()-1)) != nil {
+		return
+	}
+	first = max(0, first-margin)
+	kit.Start(v.host, &c.reading, func(context.Context) ([]dumpdiff.Row, error) { return l.rows(first, last+margin-first) }, func(rows []dumpdiff.Row, err error) {
+		c.of, c.first, c.rows, v.err = l, first, rows, err
+		for _, row := range rows {
+			c.widest, c.widestPlace = max(c.widest, len(row.Ref.Text), len(row.Got.Text)), max(c.widestPlace, len(row.Place))
+		}
+	})
+}
+
+// columns are the parts of a line of the table.
+type columns struct{ sign, number, place, ref, got, err kit.Rect }
+
+func advance() float32 { return kit.Code.Width("0000000000") / 10 }
+
+func (v *Viewer) columns(r kit.Rect) (c columns) {
+	r.CutLeft(10)
+	r.CutRight(kit.Margin)
+	c.sign = r.CutLeft(14)
+	c.number = r.CutLeft(advance() * float32(max(4, len(strconv.Itoa(v.table.Len(dumpdiff.All)))+1)))
+	r.CutLeft(14)
+	if v.subject.Alone() {
+		c.place, c.got = r.CutLeft(min(advance()*float32(v.rows.widestPlace)+14, r.W/4)), r
+		return c
+	}
+	c.err = r.CutRight(76)
+	if places := advance()*float32(v.rows.widestPlace) + 14; v.rows.widestPlace > 0 {
+		c.place = r.CutLeft(min(max(places, 56), r.W/5))
+	}
+	c.ref, c.got = r.CutLeft(r.W/2), r
+	c.ref.CutRight(12)
+	return c
+}
+
+func (v *Viewer) drawHeadings(p *kit.Pen, r kit.Rect) {
+	c := v.columns(r)
+	p.Bar(&r, r.H)
+	strong, muted := kit.Style{Size: 12, Bold: true}, kit.Small.In(p.Muted)
+	_, got := v.subject.Sides()
+	p.Text(c.number, "#", muted.Right())
+	p.Text(c.place, "Place", muted)
+	p.Word(&c.ref, "Reference", strong)
+	p.Text(c.ref, v.subject.Ref.Label, muted)
+	if v.subject.Got.Exists() {
+		p.Word(&c.got, "Result", strong)
+	} else {
+		p.Word(&c.got, "Reference", strong)
+	}
+	p.Text(c.got, got.Label, muted)
+	p.Text(c.err, "Rel. error", muted.Right())
+}
+
+func (v *Viewer) drawRows(p *kit.Pen, r kit.Rect) {
+	if v.table == nil {
+		return
+	}
+	l := v.listing()
+	if l.len() == 0 {
+		p.Notice(r, kit.IconPass, "No rows to show", "Choose All rows to see the values.")
+		return
+	}
+	room := v.columns(r).got.W
+	v.down.Fit(float64(l.len())*pitch, r.H)
+	v.across.Fit(float64(float32(v.rows.widest+1)*advance()+r.W-room), r.W)
+	p.Wheel(r, &v.down, &v.across)
+	first, last := math.MaxInt, 0
+	v.down.Visible(l.len(), pitch, func(i int, y float32) {
+		first, last = min(first, i), i
+		if row := v.rows.at(l, i); row != nil {
+			v.drawRow(p, kit.Rect{X: r.X, Y: y, W: r.W, H: pitch}, row)
+		}
+	})
+	p.Scrollbars(r, &v.down, &v.across)
+	v.need(first, last)
+}
+
+func stateMark(p *kit.Pen, s dumpdiff.State) (string, color.NRGBA) {
+	switch s {
+	case dumpdiff.Equal:
+		return "", p.Muted
+	case dumpdiff.Within:
+		return "≈", p.Warning
+	case dumpdiff.Missing:
+		return "-", p.Bad
+	case dumpdiff.Extra:
+		return "+", p.Bad
+	default:
+		return "≠", p.Bad
+	}
+}
+
+func (v *Viewer) drawRow(p *kit.Pen, r kit.Rect, row *dumpdiff.Row) {
+	if row.Index == v.selected {
+		v.rows.selected = row
+	}
+	p.Row(r.Inset(4, 0), row.Index == v.selected, "", func() { v.selected = row.Index })
+	c := v.columns(r)
+	sign, colour := stateMark(p, row.State)
+	p.Text(c.sign, sign, kit.Code.In(colour))
+	number := int64(row.Index)
+	if row.Got.Line+row.Ref.Line > 0 {
+		number = row.Got.Line
+	}
+	if row.State != dumpdiff.Missing {
+		p.Text(c.number, strconv.FormatInt(number, 10), kit.Code.In(p.Faint).Right())
+	}
+	c.place.CutRight(12)
+	p.Text(c.place, row.Place, kit.Code.In(p.Faint))
+	ink := p.Ink
+	if row.State == dumpdiff.Equal && !v.subject.Alone() {
+		ink = p.Muted
+	}
+	v.drawSide(p, c.ref, row.Ref, ink)
+	v.drawSide(p, c.got, row.Got, ink)
+	switch {
+	case row.State == dumpdiff.Missing:
+		p.Text(c.got, "not in the result", kit.Small.In(p.Bad))
+	case row.State == dumpdiff.Extra:
+		p.Text(c.ref, "not in the reference", kit.Small.In(p.Bad))
+	case row.State != dumpdiff.Equal && !math.IsInf(row.Error, 0):
+		p.Text(c.err, strconv.FormatFloat(row.Error, 'e', 1, 64), kit.Code.In(colour).Right())
+	}
+}
+
+// firstShown is the offset in bytes from which a side is drawn in that many
+// columns: where the table is scrolled to, or else so that a difference shows.
+func firstShown(side dumpdiff.Side, scrolled, columns int) int {
+	from := scrolled
+	if scrolled == 0 && len(side.Spans) > 0 {
+		telling := side.Spans[max(0, slices.IndexFunc(side.Spans, func(s dumpdiff.Span) bool { return s.Fails }))]
+		from = max(0, min(telling.End+2-columns, telling.Digit-2))
+	}
+	for from < len(side.Text) && !utf8.RuneStart(side.Text[from]) {
+		from++
+	}
+	return min(from, len(side.Text))
+}
+
+func (v *Viewer) drawSide(p *kit.Pen, r kit.Rect, side dumpdiff.Side, ink color.NRGBA) {
+	columns := int(r.W / advance())
+	from := firstShown(side, int(float32(v.across.Offset)/advance()), columns)
+	if from > 0 {
+		p.Text(kit.Rect{X: r.X - advance(), Y: r.Y, W: 2 * advance(), H: r.H}, "‹", kit.Code.In(p.Faint))
+	}
+	text := strings.ReplaceAll(side.Text[from:min(len(side.Text), from+4*columns)], "\t", " ")
+	mark := func(start, end int, colour color.NRGBA) {
+		x := func(offset int) float32 { return kit.Code.Width(text[:min(max(offset-from, 0), len(text))]) }
+		p.Fill(kit.Rect{X: r.X + x(start), Y: r.Y + 2, W: x(end) - x(start), H: r.H - 4}.Intersect(r), colour, 2)
+	}
+	for _, span := range side.Spans {
+		if span.End <= from || span.Start >= from+len(text) {
+			continue
+		}
+		colour := p.Warning
+		if span.Fails {
+			colour = p.Bad
+		}
+		mark(span.Start, span.End, kit.Tint(colour, 0.1))
+		mark(span.Digit, span.End, kit.Tint(colour, 0.32))
+	}
+	p.Text(r, text, kit.Code.In(ink))
+}

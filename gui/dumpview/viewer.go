@@ -1,0 +1,172 @@
+// Package dumpview is the window's viewer for a pair of numeric dumps. It holds
+// only the rows near those on screen, and reads them in the background.
+package dumpview
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/gui/subject"
+	"github.com/raydiff/raydiff/render/dumpdiff"
+	"github.com/raydiff/raydiff/render/verdict"
+)
+
+// Viewer shows one pair at a time.
+type Viewer struct {
+	*kit.Panel
+	host            *kit.Host
+	body, inspector *kit.Panel
+
+	subject   subject.Pair
+	loading   kit.Task
+	closing   kit.Task
+	err       error
+	table     *dumpdiff.Table // nil until a pair is read
+	judged    verdict.Comparison
+	findings  subject.Findings
+	allFields bool
+
+	order    dumpdiff.Order
+	field    *fieldRows // replaces order
+	selected int        // the index of a row, or -1
+	seeking  kit.Task
+	rows     rowCache
+	down     kit.Scroll
+	across   kit.Scroll
+
+	plot plot
+	heat heatMap
+}
+
+// fieldRows are the indices of the rows in which one field differs.
+type fieldRows struct {
+	name    string
+	indices []int
+}
+
+// mostFieldRows bounds the list of one field's differences.
+const mostFieldRows = 1_000_000
+
+var orders = []struct {
+	dumpdiff.Order
+	name, hint string
+}{
+	{dumpdiff.All, "All rows", "Every row, in the order of the files"},
+	{dumpdiff.Differing, "Only differences", "The rows that are not equal"},
+	{dumpdiff.Failing, "Only failures", "The rows that are beyond the tolerance"},
+	{dumpdiff.ByError, "Worst first", "The differing rows, sorted by error"},
+}
+
+// New returns an empty viewer.
+func New(h *kit.Host) *Viewer {
+	v := &Viewer{host: h}
+	v.Panel = kit.NewPanel(h, v.draw)
+	v.body, v.inspector = kit.NewPanel(h, v.drawRows), kit.NewSheet(h, v.drawInspector)
+	return v
+}
+
+// Show starts to read a pair, and goes to its first failure.
+func (v *Viewer) Show(p subject.Pair) {
+	v.Release()
+	v.subject = p
+	ref, got := p.Sides()
+	kit.Start(v.host, &v.loading, func(ctx context.Context) (*dumpdiff.Table, error) {
+		return dumpdiff.Open(ctx, dumpdiff.Source(ref.Source), dumpdiff.Source(got.Source), p.Rule)
+	}, func(t *dumpdiff.Table, err error) {
+		if v.table, v.err = t, err; err != nil {
+			return
+		}
+		v.judged, v.heat.grids = t.Comparison(), t.Grids()
+		if t.Len(v.order) == 0 {
+			v.order = dumpdiff.All
+		}
+		if t.Len(dumpdiff.Failing) > 0 && v.order != dumpdiff.ByError {
+			v.goTo(func() (int, bool) { return t.Next(dumpdiff.Failing, -1) })
+		}
+	})
+}
+
+// Release closes the files.
+func (v *Viewer) Release() {
+	for _, t := range []*kit.Task{&v.loading, &v.seeking, &v.rows.reading, &v.plot.reading, &v.heat.reading} {
+		t.Drop()
+	}
+	if t := v.table; t != nil { // Close waits for whoever is still reading
+		kit.Fetch(v.host, &v.closing, func(context.Context) (any, error) { return nil, t.Close() }, func(any) {})
+	}
+	v.table, v.err, v.field, v.selected, v.findings = nil, nil, nil, -1, subject.Findings{Chosen: -1}
+	v.rows, v.plot, v.heat, v.down.Offset, v.across.Offset = rowCache{}, plot{}, heatMap{}, 0, 0
+}
+
+// Commands are the viewer's part of the menus and the keyboard.
+func (v *Viewer) Commands() []kit.Command {
+	var commands []kit.Command
+	for i, o := range orders {
+		commands = append(commands, kit.Command{Name: o.name, Key: strconv.Itoa(i + 1), Run: func() { v.setOrder(o.Order) }})
+	}
+	return append(commands, []kit.Command{
+		{Name: "Heat map", Key: "m", Run: func() { v.heat.on = !v.heat.on && len(v.heat.grids) > 0 }},
+		{},
+		{Name: "Next difference", Key: "j", Run: func() { v.step(1) }},
+		{Name: "Previous difference", Key: "k", Run: func() { v.step(-1) }},
+		{Name: "Go to row…", Key: "g", Run: v.askRow},
+		{Name: "Page down", Key: "Next", Run: func() { v.down.Page(1) }},
+		{Name: "Page up", Key: "Prior", Run: func() { v.down.Page(-1) }},
+		{Name: "First row", Key: "Home", Run: func() { v.down.Offset = 0 }},
+		{Name: "Last row", Key: "End", Run: func() { v.down.Page(1e12) }},
+	}...)
+}
+
+func (v *Viewer) draw(p *kit.Pen, r kit.Rect) {
+	switch {
+	case v.err != nil:
+		p.Notice(r, kit.IconAlert, "These dumps cannot be shown", v.err.Error())
+		return
+	case v.table == nil:
+		p.Notice(r, kit.IconTable, "Reading the dumps…", "")
+		return
+	}
+	if !v.subject.Alone() {
+		v.drawToolbar(p, p.Bar(&r, 44))
+		side := r.CutRight(subject.InspectorWidth)
+		p.Fill(side, p.Surface, 0)
+		p.Fill(side.CutLeft(1), p.Line, 0)
+		p.Place(side, v.inspector)
+	}
+	if v.heat.on {
+		v.drawHeatMap(p, r)
+		return
+	}
+	if v.table.Len(dumpdiff.Differing) > 0 {
+		v.drawPlot(p, r.CutTop(104))
+	}
+	v.drawHeadings(p, r.CutTop(30))
+	p.Place(r, v.body)
+}
+
+func (v *Viewer) drawToolbar(p *kit.Pen, r kit.Rect) {
+	var options []kit.Option
+	for i, o := range orders {
+		options = append(options, kit.Option{
+			Text: o.name, Hint: o.hint + "  (" + strconv.Itoa(i+1) + ")",
+			Chosen: v.order == o.Order && v.field == nil && !v.heat.on, Tap: func() { v.setOrder(o.Order) },
+		})
+	}
+	if len(v.heat.grids) > 0 {
+		options = append(options, kit.Option{Text: "Heat map", Hint: "The array as a picture  (M)", Chosen: v.heat.on, Tap: func() { v.heat.on = true }})
+	}
+	p.Segments(r.CutLeft(kit.SegmentsWidth(options)), options)
+	r.CutLeft(kit.Gap)
+	if v.field != nil {
+		p.Left(&r, kit.Button{Text: v.field.name, Icon: kit.IconClose, Look: kit.Active, Hint: "Show every field again", Tap: func() { v.setOrder(v.order) }})
+	}
+	differing := v.table.Len(dumpdiff.Differing)
+	p.Right(&r,
+		kit.Button{Icon: kit.IconTarget, Look: kit.Quiet, Hint: "Go to row  (G)", Tap: v.askRow},
+		kit.Button{Icon: kit.IconUp, Hint: "Previous difference  (K)", Tap: kit.If(differing > 0, func() { v.step(-1) })},
+		kit.Button{Icon: kit.IconDown, Hint: "Next difference  (J)", Tap: kit.If(differing > 0, func() { v.step(1) })})
+	r.CutRight(kit.Gap)
+	p.Text(r, kit.Count(v.table.Len(dumpdiff.All), "row")+"  ·  "+kit.Figure(float64(differing))+" differing  ·  "+
+		kit.Figure(float64(v.table.Len(dumpdiff.Failing)))+" failing", kit.Small.In(p.Muted).Right())
+}

@@ -1,0 +1,146 @@
+package imageview
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/imagediff"
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/render/view"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// display is how samples become colours.
+type display struct {
+	layer       string
+	chosen      bool // by the user, so that it outlasts the pair
+	channel     int
+	tone        view.Tone
+	gain        float64 // of differences, in stops
+	hideRegions bool
+}
+
+// mostStops bounds exposure and gain, either way.
+const mostStops = 10
+
+func stops(v float64) float64 { return min(max(v, -mostStops), mostStops) }
+
+func (d *display) setLayer(name string) {
+	if name != d.layer {
+		d.layer, d.channel = name, view.AllChannels
+	}
+	d.chosen = true
+}
+
+func (d *display) nextLayer(it *item) {
+	d.setLayer(it.pair.Layers[(it.show(d).Layer+1)%len(it.pair.Layers)].Name)
+}
+
+func (d *display) nextChannel(it *item) {
+	if d.channel++; d.channel >= len(it.pair.Layers[it.show(d).Layer].Channels) {
+		d.channel = view.AllChannels
+	}
+}
+
+func (d *display) reset() { d.tone, d.gain, d.channel = view.Tone{}, 0, view.AllChannels }
+
+func (v *Viewer) drawInspector(p *kit.Pen, r *kit.Rect) {
+	if v.main == nil {
+		return
+	}
+	alone := v.subject.Alone()
+	if v.grid.on {
+		v.drawGridSection(p, r)
+	} else if !alone {
+		v.findings.Draw(p, r, v.main.comparison, v.visit)
+	}
+	if !v.selection.region.Empty() {
+		v.drawSelection(p, r)
+	}
+	v.drawDisplay(p, r)
+	if !alone {
+		v.drawTolerance(p, r)
+	}
+	p.Heading(r, "Figures")
+	p.Fact(r, "Size", fmt.Sprintf("%d×%d", v.main.pair.Got.Width, v.main.pair.Got.Height))
+	p.Fact(r, "Format", v.main.pair.Got.Format)
+	if c := v.main.comparison; c != nil && !alone {
+		drawMetrics(p, r, c.Metrics)
+	}
+}
+
+func (v *Viewer) drawDisplay(p *kit.Pen, r *kit.Rect) {
+	d, scene, layers := &v.display, v.main.show(&v.display), v.main.pair.Layers
+	layer := layers[scene.Layer]
+	head := p.Heading(r, "Display")
+	if d.tone != (view.Tone{}) || d.gain != 0 {
+		p.Right(&head, kit.Button{Text: "Reset", Look: kit.Quiet, Hint: "Reset the display  (R)", Tap: d.reset})
+	} else {
+		drawSwatches(p, head)
+	}
+	line := func(label string) kit.Rect {
+		line := r.CutTop(32)
+		p.Text(line.CutLeft(68), label, kit.Small.In(p.Muted))
+		return line
+	}
+	if len(layers) > 1 {
+		p.Choice(line("Layer"), layer.Name, "Choose a layer  (L)", func() (options []kit.Option) {
+			for _, l := range layers {
+				options = append(options, kit.Option{Text: l.Name + "  (" + l.Nature.String() + ")", Chosen: l.Name == layer.Name, Tap: func() { d.setLayer(l.Name) }})
+			}
+			return options
+		})
+	}
+	if len(layer.Channels) > 1 {
+		options := kit.Options([]int{view.AllChannels, 0, 1, 2}[:len(layer.Channels)+1], &d.channel)
+		options[0].Text = "All"
+		for i, c := range layer.Channels {
+			options[i+1].Text = shortName(c.Name)
+		}
+		p.Segments(line("Channel"), options)
+	}
+	if layer.Nature == imagediff.Colour {
+		p.Choice(line("Tone"), d.tone.Curve.String(), "How light above 1 is shown", func() []kit.Option { return kit.Options(view.Curves[:], &d.tone.Curve) })
+	} else if layer.Nature != imagediff.ID {
+		shown := scene.Ref.Range()
+		p.Text(line("Range"), kit.Figure(shown.Low)+" to "+kit.Figure(shown.Low+(shown.High-shown.Low)/float32(math.Exp2(d.tone.Exposure))), kit.Code.Right())
+	}
+	slider := func(label, hint string, value *float64, text string) {
+		track := line(label)
+		p.Text(track.CutRight(52), text, kit.Code.Right())
+		p.Slider(track, 0.5+*value/(2*mostStops), hint, func(share float64) { *value = math.Round((share-0.5)*4*mostStops) / 2 })
+	}
+	slider("Exposure", "Exposure, in stops  (E, Shift+E)", &d.tone.Exposure, fmt.Sprintf("%+.1f", d.tone.Exposure))
+	if v.subject.Alone() {
+		return
+	}
+	slider("Gain", "Amplify the difference  ([ and ])", &d.gain, "×"+fmt.Sprintf("%.3g", math.Exp2(d.gain)))
+	if c := v.main.comparison; c != nil && slices.ContainsFunc(c.Findings, func(f verdict.Finding) bool { return f.Region != nil }) {
+		p.Check(r.CutTop(kit.Control), "Outline the findings", "", !d.hideRegions, func() { d.hideRegions = !d.hideRegions })
+	}
+}
+
+func share(part, whole int64) string {
+	return kit.Figure(float64(part)) + " (" + result.Percent(float64(part)/float64(max(1, whole))) + "%)"
+}
+
+func drawMetrics(p *kit.Pen, r *kit.Rect, m verdict.Metrics) {
+	p.Fact(r, "Differing pixels", share(m.Differing, m.Total))
+	p.Fact(r, "Largest error", kit.Figure(m.MaxAbs))
+	if m.MaxAt != "" {
+		p.Fact(r, "Largest at", m.MaxAt)
+	}
+	for _, figure := range []struct {
+		name  string
+		value *verdict.Number
+	}{
+		{"MAE", &m.MAE}, {"RMSE", &m.RMSE}, {"Relative MSE", m.RelMSE}, {"PSNR, dB", m.PSNR},
+		{"Bias", m.Bias}, {"SSIM", m.SSIM}, {"Mean FLIP", m.FlipMean},
+	} {
+		if figure.value != nil {
+			p.Fact(r, figure.name, kit.Figure(*figure.value))
+		}
+	}
+}

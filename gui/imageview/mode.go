@@ -1,0 +1,195 @@
+package imageview
+
+import (
+	"context"
+	"image"
+	"math"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/gui/subject"
+	"github.com/raydiff/raydiff/render/view"
+)
+
+// Mode is a way to look at a pair.
+type Mode string
+
+// The modes.
+const (
+	SideBySide   Mode = "Side by side"
+	Wipe         Mode = "Wipe"
+	Flicker      Mode = "Flicker"
+	Absolute     Mode = "Difference"
+	Signed       Mode = "Signed"
+	Flip         Mode = "FLIP"
+	Highlight    Mode = "Highlight"
+	Significance Mode = "Significance"
+)
+
+// Modes lists every mode, in the order of their keys.
+var Modes = []Mode{SideBySide, Wipe, Flicker, Absolute, Signed, Flip, Highlight, Significance}
+
+func (m Mode) purpose() string {
+	switch m {
+	case SideBySide:
+		return "Reference, result and difference with one zoom and pan"
+	case Wipe:
+		return "Drag the line between reference and result"
+	case Flicker:
+		return "Hold Space for the reference"
+	case Absolute:
+		return "The size of the difference, in the channel where it is largest"
+	case Signed:
+		return "Orange where the result is higher, blue where it is lower"
+	case Flip:
+		return "How visible the difference is to a person"
+	case Highlight:
+		return "The pixels that differ, or that exceed the tolerance, over a dimmed picture"
+	default:
+		return "Where the difference is more than noise explains"
+	}
+}
+
+// significanceLimit ends the ramp of a map in which 1 is significant.
+const significanceLimit = 3
+
+// source says what one pane shows. It is comparable, so a frame is painted only when one of its sources has changed.
+type source struct {
+	mode      Mode // SideBySide stands for a plain picture
+	scene     *view.Scene
+	reference bool
+	slow      *view.Map
+	tone      view.Tone
+	gain      float64 // in stops
+	// scale is the scene whose difference ends the ramp, so that the panes of a grid share it.
+	scale *view.Scene
+	wipe  float64
+	over  float32
+}
+
+// pane is a source with its caption.
+type pane struct {
+	source
+	title, detail string
+	// note stands in for the legend while a map is not ready.
+	note string
+	// member is set in the grid.
+	member *member
+}
+
+// legend is the scale of a pane's colours. With no limit there is none.
+type legend struct {
+	ramp  view.Ramp
+	limit float64
+}
+
+// painter may take a pass over the images, and so belongs on a worker.
+func (s source) painter() (view.Painter, legend) {
+	got := s.scene.Got.Toned(s.tone)
+	switch s.mode {
+	case Wipe:
+		return view.Wipe(s.scene.Ref.Toned(s.tone), got, s.wipe), legend{}
+	case Absolute, Signed:
+		l := legend{view.Heat, s.scale.Difference.Limit() / math.Exp2(s.gain)}
+		if s.mode == Signed {
+			l.ramp = view.Diverging
+		}
+		return s.scene.Difference.Coloured(l.ramp, l.limit), l
+	case Flip:
+		l := legend{view.Heat, 1 / math.Exp2(s.gain)}
+		return s.slow.Coloured(l.ramp, l.limit), l
+	case Highlight:
+		return s.slow.HighlightedOver(s.over, got), legend{}
+	case Significance:
+		return s.slow.Beyond(1, view.Diverging, significanceLimit, got), legend{view.Diverging, significanceLimit}
+	}
+	if s.reference {
+		return s.scene.Ref.Toned(s.tone), legend{}
+	}
+	return got, legend{}
+}
+
+// paneOf shows an item in a mode, or its plain picture while the mode's map is being computed.
+func (v *Viewer) paneOf(it *item, mode Mode) pane {
+	scene := it.show(&v.display)
+	p := pane{source: source{mode: mode, scene: scene, tone: v.display.tone}, title: string(mode)}
+	wait := func(slow *slowMap, compute func(context.Context) (*view.Map, error)) {
+		if p.slow = slow.get(v.host, compute); p.slow != nil {
+			return
+		}
+		p.mode, p.note = SideBySide, "computing…"
+		if slow.err != nil {
+			p.note = slow.err.Error()
+		}
+	}
+	switch mode {
+	case Wipe:
+		p.wipe = v.stage.wipe
+	case Absolute, Signed:
+		p.gain, p.scale = v.display.gain, v.main.show(&v.display)
+	case Flip:
+		p.gain = v.display.gain
+		wait(&it.flip, scene.Flip)
+	case Significance:
+		p.detail = "what noise does not explain"
+		wait(&it.ofTheScene.significance, scene.Significance)
+	case Highlight:
+		p.slow, p.detail = scene.Difference, "pixels that differ"
+		if t := &v.tolerance; t.measure != nil {
+			measure := t.measure.Measure
+			p.over, p.detail = float32(t.limit()), "pixels over "+t.words()
+			wait(&it.ofTheScene.needed, func(ctx context.Context) (*view.Map, error) { return scene.Needed(ctx, measure) })
+		}
+	}
+	return p
+}
+
+func (v *Viewer) picturePane(reference bool) pane {
+	p := v.paneOf(v.main, SideBySide)
+	p.reference = reference
+	p.title, p.detail = "Result", words(v.subject.Got)
+	if reference {
+		p.title, p.detail = "Reference", words(v.subject.Ref)
+	}
+	return p
+}
+
+func words(s subject.Side) string {
+	if s.Detail == "" {
+		return s.Label
+	}
+	return s.Label + "  ·  " + s.Detail
+}
+
+// panes returns what the stage shows in that much room.
+func (v *Viewer) panes(room kit.Rect) []pane {
+	held := v.stage.showsReference()
+	switch {
+	case v.grid.on && len(v.grid.members) > 0:
+		return v.gridPanes()
+	case v.subject.Alone():
+		return []pane{v.picturePane(v.subject.Ref.Exists())}
+	case v.Mode == SideBySide:
+		panes := []pane{v.picturePane(true), v.picturePane(held), v.paneOf(v.main, Absolute)}
+		if columns, rows := arrange(len(panes), room, v.stage.size); columns*rows > len(panes) {
+			panes = append(panes, v.paneOf(v.main, Significance))
+		}
+		return panes
+	case held || v.Mode == Flicker:
+		return []pane{v.picturePane(held)}
+	default:
+		return []pane{v.paneOf(v.main, v.Mode)}
+	}
+}
+
+// arrange returns the columns and rows in which n images of that size are largest.
+func arrange(n int, room kit.Rect, size image.Point) (columns, rows int) {
+	var best float32 = -1
+	for c := 1; c <= n; c++ {
+		r := (n + c - 1) / c
+		scale := min(room.W/float32(c)/float32(size.X), (room.H/float32(r)-captionHeight)/float32(size.Y))
+		if scale > best {
+			best, columns, rows = scale, c, r
+		}
+	}
+	return max(1, columns), max(1, rows)
+}

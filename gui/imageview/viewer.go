@@ -1,0 +1,214 @@
+// Package imageview is the window's viewer for a pair of images, and for the
+// grid of drivers. A worker paints what is in view from the images' own
+// samples, so the cost of a frame does not depend on their size.
+package imageview
+
+import (
+	"context"
+	"errors"
+	"image"
+	"slices"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/gui/subject"
+	"github.com/raydiff/raydiff/render"
+	"github.com/raydiff/raydiff/render/imagediff"
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/render/view"
+)
+
+var errNoCommonChannel = errors.New("the two images have no channel in common")
+
+// Viewer shows one pair at a time. Its mode, tone, zoom and pan outlast the pair.
+type Viewer struct {
+	*kit.Panel
+	// Mode is what the panes show.
+	Mode Mode
+
+	host      *kit.Host
+	inspector *kit.Panel
+	stage     stage
+
+	given    subject.Pair // as it was shown
+	subject  subject.Pair // with the reference that the user chose
+	loading  kit.Task
+	judging  kit.Task
+	err      error
+	main     *item // nil until a pair is decoded
+	findings subject.Findings
+
+	display   display
+	grid      grid
+	selection selection
+	tolerance tolerance
+}
+
+// item is one result, lined up with the reference.
+type item struct {
+	side       subject.Side
+	pair       *imagediff.Pair
+	comparison *verdict.Comparison // nil until it is judged
+
+	scene      *view.Scene
+	channel    int // of scene
+	flip       slowMap
+	ofTheScene struct{ significance, needed slowMap }
+}
+
+// New returns an empty viewer.
+func New(h *kit.Host) *Viewer {
+	v := &Viewer{host: h, Mode: SideBySide, display: display{channel: view.AllChannels}, tolerance: tolerance{share: 2.0 / 3}}
+	v.Panel = kit.NewPanel(h, v.draw)
+	v.inspector = kit.NewSheet(h, v.drawInspector)
+	v.stage = stage{panel: kit.NewPanel(h, v.drawStage), fitted: true, wipe: 0.5}
+	return v
+}
+
+// Show starts to load a pair. The last one stays in view until it is ready.
+func (v *Viewer) Show(p subject.Pair) {
+	p.Got.Own = true
+	v.given = p
+	v.grid.reset()
+	v.load(p)
+}
+
+// Release lets go of the images.
+func (v *Viewer) Release() {
+	v.loading.Drop()
+	v.replace(nil)
+	v.stage.release()
+}
+
+func (v *Viewer) load(p subject.Pair) {
+	ref, got := p.Sides()
+	v.judging.Drop()
+	kit.Start(v.host, &v.loading, func(context.Context) (*imagediff.Pair, error) {
+		pair, err := render.OpenPair(ref.Source, got.Source, p.Rule)
+		if err == nil && len(pair.Layers) == 0 {
+			err = errNoCommonChannel
+		}
+		return pair, err
+	}, func(pair *imagediff.Pair, err error) {
+		v.subject, v.err = p, err
+		if err != nil {
+			v.Release()
+			return
+		}
+		v.replace(&item{side: got, pair: pair, comparison: p.Comparison})
+		v.stage.adopt(pair.Ref.Bounds().Union(pair.Got.Bounds()).Max)
+		v.chooseLayer()
+	})
+}
+
+func (v *Viewer) replace(main *item) {
+	if v.main != nil {
+		v.main.drop()
+	}
+	v.judging.Drop()
+	v.main, v.findings = main, subject.Findings{Chosen: -1}
+	v.grid.unload()
+	v.selection.forget()
+	v.tolerance.forget()
+}
+
+// judge waits for the first frame, which it would otherwise delay.
+func (v *Viewer) judge() {
+	if main := v.main; main.comparison == nil && !v.subject.Alone() && !v.judging.Running() && !v.loading.Running() && !v.stage.painting.Running() {
+		kit.Start(v.host, &v.judging, main.pair.Compare, func(c verdict.Comparison, err error) {
+			if main.comparison, v.err = &c, err; err == nil {
+				v.chooseLayer()
+			}
+		})
+	}
+}
+
+// chooseLayer shows the layer that the findings are about, unless the user chose one that this pair has.
+func (v *Viewer) chooseLayer() {
+	pair, d := v.main.pair, &v.display
+	if d.chosen && slices.ContainsFunc(pair.Layers, func(l imagediff.Layer) bool { return l.Name == d.layer }) {
+		return
+	}
+	var findings []verdict.Finding
+	if c := v.main.comparison; c != nil {
+		findings = c.Findings
+	}
+	d.setLayer(pair.Layers[view.LayerOf(pair, findings...)].Name)
+	d.chosen = false
+}
+
+// show returns the item's scene for a layer and channel, or its main layer where it lacks that one.
+func (it *item) show(d *display) *view.Scene {
+	layer := max(0, slices.IndexFunc(it.pair.Layers, func(l imagediff.Layer) bool { return l.Name == d.layer }))
+	channel := d.channel
+	if channel >= len(it.pair.Layers[layer].Channels) {
+		channel = view.AllChannels
+	}
+	if it.scene == nil || it.scene.Layer != layer || it.channel != channel {
+		it.scene, it.channel = view.NewScene(it.pair, layer, channel), channel
+		it.ofTheScene.significance.drop()
+		it.ofTheScene.needed.drop()
+	}
+	return it.scene
+}
+
+func (it *item) drop() {
+	it.flip.drop()
+	it.ofTheScene.significance.drop()
+	it.ofTheScene.needed.drop()
+}
+
+// slowMap is a map that is computed in the background when it is first wanted.
+type slowMap struct {
+	task  kit.Task
+	value *view.Map
+	err   error
+}
+
+// get returns nil until the map is ready.
+func (s *slowMap) get(h *kit.Host, compute func(context.Context) (*view.Map, error)) *view.Map {
+	if s.value == nil && s.err == nil && !s.task.Running() {
+		kit.Start(h, &s.task, compute, func(m *view.Map, err error) { s.value, s.err = m, err })
+	}
+	return s.value
+}
+
+func (s *slowMap) drop() {
+	s.task.Drop()
+	s.value, s.err = nil, nil
+}
+
+// visit goes to a finding's layer and region.
+func (v *Viewer) visit(f *verdict.Finding) {
+	if f == nil {
+		return
+	}
+	v.display.setLayer(v.main.pair.Layers[view.LayerOf(v.main.pair, *f)].Name)
+	if f.Region == nil {
+		v.stage.fitted = true
+		return
+	}
+	region := f.Region.Bounds()
+	v.stage.frameRegion(region)
+	if region.Size() == image.Pt(1, 1) {
+		v.stage.pinned = &region.Min
+	}
+}
+
+func (v *Viewer) draw(p *kit.Pen, r kit.Rect) {
+	switch {
+	case v.err != nil:
+		p.Notice(r, kit.IconAlert, "These images cannot be shown", v.err.Error())
+	case v.main == nil:
+		p.Notice(r, kit.IconImage, "Reading the images…", "")
+	default:
+		v.listPeers()
+		bar := p.Bar(&r, 44)
+		side := r.CutRight(subject.InspectorWidth)
+		p.Place(r, v.stage.panel)
+		p.Fill(side, p.Surface, 0)
+		p.Fill(side.CutLeft(1), p.Line, 0)
+		p.Place(side, v.inspector)
+		v.drawToolbar(p, bar) // after the stage, which settles the zoom
+		v.judge()
+	}
+}

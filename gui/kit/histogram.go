@@ -1,0 +1,39 @@
+package kit
+
+import (
+	"math"
+
+	"github.com/raydiff/raydiff/render/verdict"
+)
+
+// Histogram draws buckets at the top of r, and cuts them off. Heights go by the
+// square root, so that a few show beside many. A bar's hint reads "3 THINGs with MEASURE up to 0.1".
+func (p *Pen) Histogram(r *Rect, buckets []verdict.Bucket, thing, measure string) {
+	if len(buckets) == 0 {
+		return
+	}
+	var most int64 = 1
+	for _, b := range buckets {
+		most = max(most, b.Count)
+	}
+	bars, axis := r.CutTop(52), r.CutTop(20)
+	p.Fill(bars.CutBottom(1), p.Line, 0)
+	width := bars.W / float32(len(buckets))
+	for _, b := range buckets {
+		column, ink := bars.CutLeft(width), p.Accent
+		if p.Zone(Zone{Rect: column, Hint: Count(b.Count, thing) + " with " + measure + " up to " + Figure(b.UpTo)}) {
+			ink = p.Ink
+		}
+		if b.Count > 0 {
+			bar := column.CutBottom(max(2, column.H*float32(math.Sqrt(float64(b.Count)/float64(most)))))
+			p.Fill(bar.Centre(min(width*0.8, 32), bar.H), ink, 0)
+		}
+	}
+	tiny := Style{Size: 11, Colour: p.Faint}
+	if len(buckets) == 1 {
+		p.Text(axis, "up to "+Figure(buckets[0].UpTo), tiny.Centred())
+		return
+	}
+	p.Text(axis, "up to "+Figure(buckets[0].UpTo), tiny)
+	p.Text(axis, Figure(buckets[len(buckets)-1].UpTo), tiny.Right())
+}

@@ -1,0 +1,210 @@
+package kit
+
+import (
+	"context"
+	"errors"
+	"image/color"
+	"time"
+
+	"fyne.io/fyne/v2"
+)
+
+// Toast is a message that floats over the window and blocks nothing.
+type Toast struct {
+	Text    string
+	Failure bool
+	Actions []Button
+}
+
+// Tell shows good news. Without actions, it goes away by itself.
+func (h *Host) Tell(text string, actions ...Button) {
+	toast := &Toast{Text: text, Actions: actions}
+	h.Toast = toast
+	if len(actions) > 0 {
+		return
+	}
+	time.AfterFunc(5*time.Second, func() {
+		h.Post(func() {
+			if h.Toast == toast {
+				h.Toast = nil
+				h.Redraw()
+			}
+		})
+	})
+}
+
+// Fail shows an error until it is dismissed.
+func (h *Host) Fail(err error) {
+	if !errors.Is(err, context.Canceled) {
+		h.Toast = &Toast{Text: err.Error(), Failure: true, Actions: []Button{{Text: "Copy", Tap: func() { h.Copy(err.Error()) }}}}
+	}
+}
+
+// Copy puts text on the clipboard.
+func (h *Host) Copy(text string) {
+	fyne.CurrentApp().Clipboard().SetContent(text)
+	h.Tell("Copied to the clipboard.")
+}
+
+// Dialog is a card over the dimmed window.
+type Dialog struct {
+	Title string
+	// Width and Height are those of the body. They shrink to fit the window.
+	Width  float32
+	Height func() float32
+	Body   func(*Pen, Rect)
+	// Buttons follow the one that closes the dialog. Enter presses the last.
+	Buttons func() []Button
+	// Closed, if set, is called when the dialog goes.
+	Closed func()
+}
+
+// Open shows a dialog in the place of any other.
+func (h *Host) Open(d *Dialog) {
+	h.Close()
+	h.Dialog = d
+	h.Redraw()
+}
+
+// Close takes the dialog away.
+func (h *Host) Close() {
+	d := h.Dialog
+	h.Dialog = nil
+	h.Window.Canvas().Unfocus()
+	if d != nil && d.Closed != nil {
+		d.Closed()
+	}
+}
+
+// Covered reports whether a dialog or a menu lies over the window, so that its keys must rest.
+func (h *Host) Covered() bool { return h.Dialog != nil || h.Window.Canvas().Overlays().Top() != nil }
+
+// Dismiss takes away the dialog, or else an error, and reports whether there was one.
+func (h *Host) Dismiss() bool {
+	switch {
+	case h.Window.Canvas().Overlays().Top() != nil:
+		return false
+	case h.Dialog != nil:
+		h.Close()
+	case h.Toast != nil && h.Toast.Failure:
+		h.Toast = nil
+	default:
+		return false
+	}
+	return true
+}
+
+// Accept presses the dialog's last button.
+func (h *Host) Accept() {
+	if h.Dialog == nil || h.Dialog.Buttons == nil {
+		return
+	}
+	if buttons := h.Dialog.Buttons(); buttons[len(buttons)-1].Tap != nil {
+		buttons[len(buttons)-1].Tap()
+	}
+}
+
+// Confirm asks before an action, or with none just tells. detail is shown as it stands, in a fixed font.
+func (h *Host) Confirm(title, question, detail, action string, do func()) {
+	const width = 600
+	height := float32(len(Body.Wrap(question, width, 8))) * Body.Leading()
+	d := &Dialog{Title: title, Width: width, Height: func() float32 { return height }}
+	text := NewTextView(h)
+	if detail != "" {
+		text.SetText(detail)
+		height += 36 + float32(min(12, text.Lines()+1))*Code.Leading()
+	}
+	d.Body = func(p *Pen, r Rect) {
+		if p.Paragraph(&r, question, Body, 8); detail != "" {
+			r.CutTop(12)
+			p.Place(r, text.Panel)
+		}
+	}
+	if do != nil {
+		d.Buttons = func() []Button {
+			return []Button{{Text: action, Look: Primary, Tap: func() {
+				h.Close()
+				do()
+			}}}
+		}
+	}
+	h.Open(d)
+}
+
+// NewRoot returns the window's content: what draw draws, under the host's dialog and toast.
+func NewRoot(h *Host, least fyne.Size, draw func(*Pen, Rect)) *Panel {
+	dialog, toast := NewPanel(h, drawDialog), NewPanel(h, drawToast)
+	root := NewPanel(h, func(p *Pen, r Rect) {
+		draw(p, r)
+		if h.Dialog != nil {
+			p.Place(r, dialog)
+		}
+		if h.Toast != nil {
+			r.CutBottom(44)
+			size := h.Toast.size(min(r.W-2*Margin, 760))
+			p.Place(r.CutBottom(size.Height).Centre(size.Width, size.Height), toast)
+		}
+	})
+	root.least = least
+	return root
+}
+
+func drawDialog(p *Pen, r Rect) {
+	const inset, head, foot = 20, 56, 64
+	d := p.Dialog
+	if d == nil {
+		return
+	}
+	p.Fill(r, color.NRGBA{A: 0x90}, 0)
+	card := r.Centre(min(d.Width+2*inset, r.W-2*Margin), min(d.Height()+head+foot, r.H-2*Margin))
+	p.Box(card, p.Surface, p.Line, 10)
+	card = card.Inset(inset, 0)
+	p.Text(card.CutTop(head), d.Title, Title)
+	bar, buttons := card.CutBottom(foot), []Button{{Text: "Close", Hint: "Esc", Tap: p.Close}}
+	if d.Buttons != nil {
+		buttons[0].Text = "Cancel"
+		buttons = append(buttons, d.Buttons()...)
+	}
+	p.Right(&bar, buttons...)
+	d.Body(p, card)
+}
+
+const toastLines = 8
+
+// frame is the width of all but the text.
+func (t *Toast) frame() float32 {
+	width := float32(12 + 22 + 12 + Control + 6 + 8)
+	for _, b := range t.Actions {
+		width += b.Width() + 6
+	}
+	return width
+}
+
+func (t *Toast) size(most float32) fyne.Size {
+	var width float32
+	lines := Body.Wrap(t.Text, most-t.frame(), toastLines)
+	for _, line := range lines {
+		width = max(width, Body.Width(line)+2)
+	}
+	return fyne.NewSize(min(most, width+t.frame()), float32(len(lines))*Body.Leading()+26)
+}
+
+func drawToast(p *Pen, r Rect) {
+	t := p.Toast
+	if t == nil {
+		return
+	}
+	icon, ink := IconPass, p.Good
+	if t.Failure {
+		icon, ink = IconAlert, p.Bad
+	}
+	p.Box(r.Inset(1, 1), p.Surface, ink, 8)
+	r.CutLeft(12)
+	r.CutRight(8)
+	p.Sign(&r, icon, ink)
+	p.Right(&r, Button{Icon: IconClose, Look: Quiet, Hint: "Dismiss", Tap: func() { p.Toast = nil }})
+	p.Right(&r, t.Actions...)
+	r.CutRight(10)
+	r.CutTop(13)
+	p.Paragraph(&r, t.Text, Body, toastLines)
+}

@@ -1,0 +1,103 @@
+package kit
+
+import (
+	"image/color"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// Mark is a standing, shown by an icon and a word as well as a colour.
+type Mark struct {
+	Word   string
+	Icon   Icon
+	Colour color.NRGBA
+}
+
+// Status returns the mark of a cell or an attempt.
+func (p *Palette) Status(s result.Status) Mark {
+	m := Mark{string(s), IconSkip, p.Muted}
+	switch s {
+	case result.Pass:
+		m.Icon, m.Colour = IconPass, p.Good
+	case result.Fail:
+		m.Icon, m.Colour = IconFail, p.Bad
+	case result.Crash:
+		m.Icon, m.Colour = IconBolt, p.Bad
+	case result.Timeout:
+		m.Icon, m.Colour = IconClock, p.Bad
+	case result.Error:
+		m.Icon, m.Colour = IconAlert, p.Bad
+	case result.Flaky:
+		m.Icon, m.Colour = IconWave, p.Warning
+	case result.UnexpectedPass:
+		m.Icon, m.Colour = IconQuestion, p.Warning
+	case result.New:
+		m.Icon, m.Colour = IconNew, p.Information
+	case result.KnownFail:
+		m.Icon = IconFlag
+	case result.NotRun:
+		m.Icon = IconWait
+	}
+	return m
+}
+
+// Verdict returns the mark of a comparison.
+func (p *Palette) Verdict(v verdict.Verdict) Mark {
+	if v.Passes() {
+		return Mark{string(v), IconPass, p.Good}
+	}
+	return Mark{string(v), IconFail, p.Bad}
+}
+
+// Width is the room that the mark takes as a badge.
+func (m Mark) Width() float32 { return Style{Size: 12, Bold: true}.Width(m.Word) + 35 }
+
+// Badge draws a mark at the left of r, and cuts it off.
+func (p *Pen) Badge(r *Rect, m Mark) {
+	box := r.CutLeft(m.Width())
+	box = box.Centre(box.W, 22)
+	r.CutLeft(Gap)
+	p.Fill(box, Tint(m.Colour, 0.14), 11)
+	box.CutLeft(6)
+	p.Icon(box.CutLeft(14).Centre(14, 14), m.Icon, m.Colour)
+	box.CutLeft(5)
+	p.Text(box, m.Word, Style{Size: 12, Bold: true, Colour: m.Colour})
+}
+
+// Count words a number of things: "1 cell", "1,200 cells".
+func Count[N int | int64](n N, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + thing
+}
+
+// Figure prints a measure to four significant digits.
+func Figure[N ~float32 | ~float64](v N) string {
+	if f := float64(v); f == math.Trunc(f) && math.Abs(f) < 1e7 {
+		return humanize.Comma(int64(f))
+	}
+	return strings.Replace(strconv.FormatFloat(float64(v), 'g', 4, 64), "e-0", "e-", 1)
+}
+
+// When prints a moment in the local time.
+func When(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04") }
+
+// Lasting prints a duration to about three digits.
+func Lasting(d time.Duration) string {
+	switch {
+	case d >= 10*time.Second:
+		return d.Round(time.Second).String()
+	case d >= time.Second:
+		return d.Round(100 * time.Millisecond).String()
+	default:
+		return d.Round(time.Millisecond).String()
+	}
+}

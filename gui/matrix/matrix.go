@@ -1,0 +1,280 @@
+package matrix
+
+import (
+	"fmt"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// Matrix shows a run's cells, and keeps the selection that the keys move.
+type Matrix struct {
+	Filter
+	// Compact leaves the thumbnails out, so that more rows fit.
+	Compact  bool
+	Selected result.CellKey
+	// Running holds the cells that have an attempt under way. It is nil unless the run is.
+	Running map[result.CellKey]bool
+	// OnOpen is called when a cell is clicked.
+	OnOpen func(result.CellKey)
+
+	host       *kit.Host
+	thumbnails *Thumbnails
+	search     *kit.Entry
+	body       *kit.Panel
+
+	run          *result.Run
+	table        table
+	laidOut      *Filter // nil when the cells have changed
+	reveal       bool
+	down, across kit.Scroll
+}
+
+// New returns a matrix with no run.
+func New(h *kit.Host, thumbnails *Thumbnails) *Matrix {
+	m := &Matrix{host: h, thumbnails: thumbnails, search: kit.NewEntry(h, "Search  ( / )")}
+	m.body = kit.NewPanel(h, m.drawBody)
+	return m
+}
+
+// Show replaces the run, or takes note that its cells have changed.
+func (m *Matrix) Show(run *result.Run) {
+	if m.run == nil || run == nil || run.ID != m.run.ID {
+		m.Status, m.OnlyBad, m.down.Offset = "", false, 0
+	}
+	m.run, m.laidOut = run, nil
+}
+
+// cells returns the table under the present filter. Rows keep their places while a run fills them.
+func (m *Matrix) cells() *table {
+	m.Search = m.search.Text
+	f := m.Filter
+	f.FailuresFirst = f.FailuresFirst && m.Running == nil
+	if m.run == nil {
+		return &table{}
+	}
+	if m.laidOut == nil || *m.laidOut != f {
+		m.table, m.laidOut = layOut(m.run, f), &f
+	}
+	return &m.table
+}
+
+// Shown returns the cells that the filter lets through.
+func (m *Matrix) Shown() (cells []*result.Cell) {
+	t := m.cells()
+	for place := range len(t.rows) * len(t.targets) {
+		if c := t.at(place); c != nil {
+			cells = append(cells, c)
+		}
+	}
+	return cells
+}
+
+func (m *Matrix) choose(c *result.Cell) bool {
+	if c != nil {
+		m.Selected, m.reveal = c.CellKey, true
+	}
+	return c != nil
+}
+
+// Move selects the nearest cell in a direction, and reports whether there is one.
+func (m *Matrix) Move(right, down int) bool {
+	return m.choose(m.cells().neighbour(m.Selected, right, down))
+}
+
+// NextFailure selects the next cell that is not good, or with a step of -1 the previous, and reports whether there is one.
+func (m *Matrix) NextFailure(step int) bool {
+	return m.choose(m.cells().next(m.Selected, step, func(c *result.Cell) bool { return !c.Status.Good() && c.Status != result.NotRun }))
+}
+
+// FocusSearch puts the cursor in the search field.
+func (m *Matrix) FocusSearch() { m.host.Window.Canvas().Focus(m.search) }
+
+// Draw fills r with the filters and the cells.
+func (m *Matrix) Draw(p *kit.Pen, r kit.Rect) {
+	bar := p.Bar(&r, 44)
+	p.Right(&bar,
+		kit.Button{Text: "Failures first", Look: kit.On(m.FailuresFirst), Hint: "Put the rows with failures at the top", Tap: func() { m.FailuresFirst = !m.FailuresFirst }},
+		kit.Button{Icon: kit.IconImage, Look: kit.On(!m.Compact), Hint: "Show thumbnails  (T)", Tap: func() { m.Compact = !m.Compact }})
+	p.Place(bar.CutRight(170).Centre(170, 30), m.search)
+	bar.CutRight(kit.Gap)
+	m.drawFilters(p, bar)
+	p.Place(r, m.body)
+}
+
+func (m *Matrix) drawFilters(p *kit.Pen, r kit.Rect) {
+	counts, bad := m.cells().counts, 0
+	for status, n := range counts {
+		if !status.Good() {
+			bad += n
+		}
+	}
+	only := func(bad bool, status result.Status) func() { return func() { m.OnlyBad, m.Status = bad, status } }
+	options := []kit.Option{
+		{Text: fmt.Sprint("All ", len(m.run.Cells)), Chosen: !m.OnlyBad && m.Status == "", Tap: only(false, "")},
+		{Text: fmt.Sprint("Need attention ", bad), Hint: "Show only the cells that are not good  (B)", Chosen: m.OnlyBad, Tap: only(true, "")},
+	}
+	p.Segments(r.CutLeft(kit.SegmentsWidth(options)), options)
+	r.CutLeft(12)
+	for _, status := range result.Statuses {
+		mark := p.Status(status)
+		if mark.Word = fmt.Sprint(counts[status], " ", status); counts[status] == 0 || mark.Width() > r.W {
+			continue
+		}
+		chip, tap := kit.Rect{X: r.X, Y: r.Y, W: mark.Width(), H: r.H}.Centre(mark.Width(), 22), only(false, status)
+		if m.Status == status {
+			p.Box(chip.Inset(-1, -1), p.Surface, mark.Colour, 12)
+			tap = only(false, "")
+		}
+		p.Zone(kit.Zone{Rect: chip, Hint: "Show only the cells whose status is " + string(status), Tap: tap})
+		p.Badge(&r, mark)
+	}
+}
+
+// The measures of the table.
+const (
+	headHeight     = 56
+	narrowestCell  = 188
+	widestCell     = 300
+	compactPitch   = 56
+	thumbnailPitch = 186
+)
+
+func (m *Matrix) drawBody(p *kit.Pen, r kit.Rect) {
+	t := m.cells()
+	if len(t.rows) == 0 {
+		p.Notice(r, kit.IconPass, "No cell matches", "Change the filter or the search to see the others.")
+		return
+	}
+	whole := r
+	head := r.CutTop(headHeight)
+	side := r.CutLeft(m.sideWidth(t))
+	width := float32(int(min(max((r.W-12)/float32(len(t.targets)), narrowestCell), widestCell)))
+	pitch := float32(thumbnailPitch)
+	if m.Compact {
+		pitch = compactPitch
+	}
+	m.down.Fit(float64(len(t.rows))*float64(pitch)+kit.Gap, r.H)
+	m.across.Fit(float64(len(t.targets))*float64(width)+12, r.W)
+	if place := t.place(m.Selected); m.reveal && place >= 0 {
+		m.down.Reveal(place/len(t.targets), pitch)
+		m.across.Reveal(place%len(t.targets), width)
+	}
+	m.reveal = false
+	p.Wheel(whole, &m.down, &m.across)
+	m.down.Visible(len(t.rows), pitch, func(i int, y float32) {
+		m.across.Visible(len(t.targets), width, func(j int, x float32) {
+			if c := t.rows[i].cells[t.targets[j]]; c != nil {
+				m.drawCell(p, kit.Rect{X: r.X + x, Y: r.Y + y, W: width, H: pitch}.Inset(4, 4), c)
+			}
+		})
+	})
+	cover(p, side)
+	m.down.Visible(len(t.rows), pitch, func(i int, y float32) {
+		m.drawRowHead(p, kit.Rect{X: side.X + kit.Margin, Y: r.Y + y + 8, W: side.W - kit.Margin - 6, H: pitch - 12}, &t.rows[i])
+	})
+	cover(p, head)
+	m.across.Visible(len(t.targets), width, func(j int, x float32) {
+		m.drawColumnHead(p, kit.Rect{X: r.X + x + 6, Y: head.Y + 6, W: width - 12, H: headHeight - 6}, t.targets[j])
+	})
+	cover(p, head.CutLeft(side.W))
+	p.Scrollbars(r, &m.down, &m.across)
+}
+
+// cover hides the cells that have scrolled under a heading, from the eye and from the pointer.
+func cover(p *kit.Pen, r kit.Rect) {
+	p.Fill(r, p.Page, 0)
+	p.Zone(kit.Zone{Rect: r, TapAt: func(fyne.Position) {}})
+}
+
+func (m *Matrix) sideWidth(t *table) float32 {
+	longest := ""
+	for i := range t.rows {
+		if len(t.rows[i].workload) > len(longest) {
+			longest = t.rows[i].workload
+		}
+	}
+	return float32(int(min(max(kit.Strong.Width(longest)+32, 116), 240)))
+}
+
+func (m *Matrix) drawRowHead(p *kit.Pen, r kit.Rect, row *row) {
+	hint := row.workload
+	if w := m.run.Suite.Workload(row.workload); w != nil && w.Summary != "" {
+		hint += ": " + w.Summary
+	}
+	p.Zone(kit.Zone{Rect: r, Hint: hint})
+	lines := int(r.H/kit.Strong.Leading()) - 1
+	if row.variant == result.DefaultVariant {
+		p.Paragraph(&r, row.workload, kit.Strong, lines+1)
+		return
+	}
+	p.Paragraph(&r, row.workload, kit.Strong, lines)
+	p.Text(r.CutTop(18), row.variant, kit.Small.In(p.Accent))
+}
+
+func (m *Matrix) drawColumnHead(p *kit.Pen, r kit.Rect, id string) {
+	t := m.run.Target(id)
+	if t == nil {
+		t = &result.Target{Device: result.Device{Name: "not found"}}
+	}
+	driver := strings.TrimSpace(t.Driver + " " + t.Version)
+	p.Zone(kit.Zone{Rect: r, Hint: id + ": " + t.Name + ", " + driver})
+	p.Text(r.CutTop(18), id, kit.Strong)
+	p.Text(r.CutTop(15), t.Name, kit.Style{Size: 11, Colour: p.Muted})
+	p.Text(r.CutTop(15), driver, kit.Style{Size: 11, Colour: p.Faint})
+}
+
+// Summary is a cell's cause, or for a plain pass how close it came.
+func Summary(c *result.Cell) string {
+	a := c.Shown()
+	switch {
+	case c.Cause != "" || a == nil:
+		return c.Cause
+	case len(c.Variations) > 0:
+		return c.Variations[0].Message
+	case a.Shown() != nil && a.Shown().Comparison.Verdict != "":
+		return string(a.Shown().Comparison.Verdict) + " against " + a.Shown().From
+	default:
+		return "ran to a good end"
+	}
+}
+
+func (m *Matrix) drawCell(p *kit.Pen, r kit.Rect, c *result.Cell) {
+	mark, summary, border := p.Status(c.Status), Summary(c), p.Line
+	if m.Running[c.CellKey] {
+		mark = kit.Mark{Word: "running", Icon: kit.IconPlay, Colour: p.Accent}
+	} else if !c.Status.Good() && c.Status != result.NotRun {
+		border = kit.Mix(p.Surface, mark.Colour, 0.55)
+	}
+	hovered := p.Zone(kit.Zone{Rect: r, Hint: c.String() + ": " + summary, Tap: func() {
+		m.Selected = c.CellKey
+		m.OnOpen(c.CellKey)
+	}})
+	if c.CellKey == m.Selected {
+		p.Fill(r.Inset(-2, -2), p.Accent, kit.Radius+3)
+	}
+	fill := p.Surface
+	if hovered {
+		fill = p.Raised
+	}
+	p.Box(r, fill, border, kit.Radius+1)
+	r = r.Inset(6, 5)
+	text := r.CutBottom(38).Inset(3, 0)
+	if !m.Compact {
+		r.CutTop(1)
+		r.CutBottom(4)
+		m.thumbnails.DrawAttempt(p, r, c.Shown(), c.Status)
+	}
+	line := text.CutTop(20)
+	p.Sign(&line, mark.Icon, mark.Colour)
+	p.Word(&line, mark.Word, kit.Strong.In(mark.Colour))
+	if c.Attempts > 1 {
+		p.Text(line, fmt.Sprintf("%d of %d failed", c.Failures, c.Attempts), kit.Style{Size: 11, Colour: p.Faint}.Right())
+	} else if a := c.Shown(); a != nil {
+		p.Text(line, kit.Lasting(a.Duration), kit.Style{Size: 11, Colour: p.Faint}.Right())
+	}
+	p.Text(text, summary, kit.Small.In(p.Muted))
+}

@@ -1,0 +1,142 @@
+package matrix
+
+import (
+	"context"
+	"image"
+	"image/color"
+	"maps"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/format"
+	"github.com/raydiff/raydiff/render/verdict"
+	"github.com/raydiff/raydiff/render/view"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// Thumbnails makes small pictures of stored outputs in the background, and keeps those last drawn.
+type Thumbnails struct {
+	host    *kit.Host
+	files   result.Files
+	made    map[thumbnailKey]*thumbnail
+	workers [2]kit.Task
+	clock   int
+}
+
+type thumbnailKey struct {
+	hash result.Hash
+	size image.Point
+}
+
+type thumbnail struct {
+	picture *image.RGBA // nil for what is not an image
+	ready   bool
+	used    int
+}
+
+// keptThumbnails is several screenfuls.
+const keptThumbnails = 400
+
+// NewThumbnails returns an empty set.
+func NewThumbnails(h *kit.Host, files result.Files) *Thumbnails {
+	return &Thumbnails{host: h, files: files, made: map[thumbnailKey]*thumbnail{}}
+}
+
+// get queues nothing: each result draws the window again, which asks for what is in view by then.
+func (t *Thumbnails) get(key thumbnailKey, raw *verdict.Layout) *thumbnail {
+	t.clock++
+	if made := t.made[key]; made != nil {
+		made.used = t.clock
+		return made
+	}
+	made := &thumbnail{used: t.clock}
+	for i := range t.workers {
+		if t.workers[i].Running() {
+			continue
+		}
+		if len(t.made) > 2*keptThumbnails {
+			maps.DeleteFunc(t.made, func(_ thumbnailKey, old *thumbnail) bool { return old.used < t.clock-keptThumbnails })
+		}
+		t.made[key] = made
+		kit.Start(t.host, &t.workers[i], func(context.Context) (*image.RGBA, error) { return shrink(t.files, key, raw) },
+			func(picture *image.RGBA, _ error) { made.picture, made.ready = picture, true }) // the viewer gives the error
+		break
+	}
+	return made
+}
+
+func shrink(files result.Files, key thumbnailKey, raw *verdict.Layout) (*image.RGBA, error) {
+	path, err := files.Path(key.hash)
+	if err != nil {
+		return nil, err
+	}
+	m, err := format.Open(path, raw)
+	if err != nil {
+		return nil, err
+	}
+	defer m.Close()
+	return view.Crop(view.NewPicture(m).Toned(view.Tone{}), m.Bounds(), view.Fit(m.Bounds(), key.size).Scale), nil
+}
+
+// Draw fills r with a picture of a file, and returns the part that it covers. A file that is no image gets a sign.
+func (t *Thumbnails) Draw(p *kit.Pen, r kit.Rect, f result.File, raw *verdict.Layout) kit.Rect {
+	made := t.get(thumbnailKey{f.Hash, image.Pt(int(r.W*p.Scale()), int(r.H*p.Scale()))}, raw)
+	if made.picture == nil {
+		if made.ready {
+			p.Icon(r.Centre(24, 24), kit.IconTable, p.Faint)
+		}
+		return kit.Rect{}
+	}
+	return p.Exact(r, made.picture)
+}
+
+// DrawAttempt fills r with what best stands for an attempt, which may be nil: its picture
+// with the worst region marked, the figures of its dump, or the sign of its status.
+func (t *Thumbnails) DrawAttempt(p *kit.Pen, r kit.Rect, a *result.Attempt, status result.Status) {
+	p.Fill(r, p.Stage, 4)
+	var j *result.Judgement
+	if a != nil {
+		if j = a.Shown(); j == nil && len(a.Outputs) > 0 {
+			j = &result.Judgement{Output: a.Outputs[0]}
+		}
+	}
+	switch {
+	case j == nil || j.Output.Hash == "":
+		mark := p.Status(status)
+		p.Icon(r.Centre(28, 28), mark.Icon, kit.Mix(p.Stage, mark.Colour, 0.6))
+	case j.Comparison.Medium == verdict.Dump:
+		drawDump(p, r, &j.Comparison)
+	default:
+		markRegion(p, t.Draw(p, r, j.Output, j.Rule.Raw), &j.Comparison)
+	}
+}
+
+func markRegion(p *kit.Pen, r kit.Rect, c *verdict.Comparison) {
+	if r.Empty() || len(c.Findings) == 0 || c.Findings[0].Region == nil || c.Metrics.Width == 0 {
+		return
+	}
+	region, scale := c.Findings[0].Region.Bounds(), r.W/float32(c.Metrics.Width)
+	box := kit.Rect{X: r.X + float32(region.Min.X)*scale, Y: r.Y + float32(region.Min.Y)*scale, W: float32(region.Dx()) * scale, H: float32(region.Dy()) * scale}
+	p.Box(box.Inset(-3, -3).Intersect(r), color.NRGBA{}, color.NRGBA(view.HighlightColour), 2)
+}
+
+// drawDump shows how many values differ, as a figure and as a bar.
+func drawDump(p *kit.Pen, r kit.Rect, c *verdict.Comparison) {
+	var failing int64
+	for _, f := range c.Fields {
+		failing += f.Failing
+	}
+	count, what, colour := c.Metrics.Differing, "differ, within limits", p.Warning
+	switch {
+	case failing > 0:
+		count, what, colour = failing, "fail", p.Bad
+	case !c.Verdict.Passes():
+		what, colour = "differ", p.Bad
+	case count == 0:
+		count, what, colour = c.Metrics.Total, "are equal", p.Good
+	}
+	r = r.Centre(r.W-24, 66)
+	p.Text(r.CutTop(24), kit.Figure(float64(count)), kit.Title.Centred())
+	p.Text(r.CutTop(16), "of "+kit.Count(c.Metrics.Total, "value"), kit.Style{Size: 11, Colour: p.Muted}.Centred())
+	p.Text(r.CutTop(16), what, kit.Style{Size: 11, Colour: p.Muted}.Centred())
+	p.Meter(r.CutBottom(3).Centre(min(r.W, 110), 3), max(0.03, float64(count)/float64(max(1, c.Metrics.Total))), colour)
+}

@@ -1,0 +1,118 @@
+package gui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/store"
+)
+
+// runsPage lists the store's runs, the latest first.
+type runsPage struct {
+	*App
+	runs   []result.RunSummary
+	ticked []int // at most two
+	panel  *kit.Panel
+	scroll kit.Scroll
+}
+
+func (a *App) openRuns() {
+	kit.Fetch(a.host, &a.opening, func(context.Context) ([]result.RunSummary, error) { return a.store.Runs(store.AnySeries, -1) }, func(runs []result.RunSummary) {
+		p := &runsPage{App: a, runs: runs}
+		p.panel = kit.NewPanel(a.host, p.drawRuns)
+		a.home()
+		a.push(p)
+	})
+}
+
+func (p *runsPage) resume() { p.view.Release() }
+
+func (p *runsPage) tick(i int) {
+	if at := slices.Index(p.ticked, i); at >= 0 {
+		p.ticked = slices.Delete(p.ticked, at, at+1)
+	} else {
+		p.ticked = append(p.ticked[max(0, len(p.ticked)-1):], i)
+	}
+}
+
+func (p *runsPage) draw(pen *kit.Pen, r kit.Rect) {
+	bar := p.drawHeader(pen, &r)
+	pen.Right(&bar,
+		kit.Button{Text: "Free space…", Look: kit.Quiet, Hint: "Remove old runs", Tap: p.askPrune},
+		kit.Button{Text: "Import a bundle…", Icon: kit.IconFolder, Look: kit.Quiet, Tap: p.askFile},
+		kit.Button{Text: "Compare", Icon: kit.IconCompare, Look: kit.Primary, Hint: "Tick two runs to compare them", Tap: kit.If(len(p.ticked) == 2, func() {
+			p.contrast(side{run: p.runs[slices.Max(p.ticked)].ID}, side{run: p.runs[slices.Min(p.ticked)].ID}, nil)
+		})})
+	bar = bar.Inset(0, 5)
+	pen.Text(bar.CutTop(24), kit.Count(len(p.runs), "run"), kit.Title)
+	pen.Text(bar, "Click one to open it, or tick two to compare them.", kit.Small.In(pen.Muted))
+	if len(p.runs) == 0 {
+		pen.Notice(r, kit.IconClock, "Nothing has run yet", "Runs from the window and from the command line both appear here.")
+		return
+	}
+	pen.Place(r.Inset(0, 6), p.panel)
+}
+
+func (p *runsPage) drawRuns(pen *kit.Pen, r kit.Rect) {
+	pen.List(r, &p.scroll, len(p.runs), 44, func(i int, r kit.Rect) {
+		run := &p.runs[i]
+		pen.Fill(r.CutBottom(1).Inset(kit.Margin, 0), pen.Line, 0)
+		pen.Row(r.Inset(kit.Gap, 2), p.run != nil && p.run.ID == run.ID, run.SuitePath, func() { p.openRun(run.ID, result.CellKey{}) })
+		r = r.Inset(kit.Margin+2, 0)
+		pen.Zone(kit.Zone{Rect: kit.Rect{Y: r.Y, W: r.X + 28, H: r.H}, Hint: "Tick two runs to compare them", Tap: func() { p.tick(i) }})
+		pen.Tick(&r, slices.Contains(p.ticked, i))
+		r.CutLeft(kit.Gap)
+		pen.Text(r.CutLeft(150), kit.When(run.Started), kit.Body)
+		pen.Text(r.CutLeft(90), result.ShortID(run.ID), kit.Code.In(pen.Faint))
+		pen.Text(r.CutLeft(200), suiteTitle(&result.Suite{Name: run.SuiteName, Path: run.SuitePath}), kit.Strong)
+		switch note := kit.Small.In(pen.Muted).Right(); {
+		case run.Imported:
+			pen.Word(&r, "from a bundle", note.In(pen.Information))
+		case run.Finished.IsZero():
+			pen.Word(&r, "unfinished", note.In(pen.Warning))
+		default:
+			pen.Word(&r, kit.Lasting(run.Finished.Sub(run.Started)), note)
+		}
+		for _, status := range result.Statuses {
+			mark := pen.Status(status)
+			if mark.Word = fmt.Sprint(run.Counts[status], " ", status); run.Counts[status] > 0 && mark.Width() < r.W {
+				pen.Badge(&r, mark)
+			}
+		}
+	})
+}
+
+// askPrune counts what would go, and asks again before anything does.
+func (a *App) askPrune() {
+	text := "20"
+	var keep store.Retention
+	var gone store.Pruned
+	a.host.Ask(&kit.Form{
+		Title: "Free space", Action: "Count", Intro: "Remove the older runs of each suite. What a kept run or an approval needs always stays.",
+		Fields: []kit.Field{{Label: "Runs to keep", Value: &text, Required: true}},
+		Submit: func(context.Context) (err error) {
+			if keep.Runs, err = parseCount("the runs to keep", text, 1_000_000); err == nil {
+				gone, err = a.store.Prune(keep, true)
+			}
+			return err
+		},
+		Done: func() {
+			question := fmt.Sprintf("%s and %s (%s) would be removed for good.", kit.Count(len(gone.Runs), "run"), kit.Count(gone.Files, "file"), humanize.Bytes(uint64(gone.Bytes)))
+			a.host.Confirm("Free space?", question, "", "Remove", func() {
+				change(a, func(context.Context) (store.Pruned, error) { return a.store.Prune(keep, false) }, func(gone store.Pruned) {
+					if a.run != nil && slices.Contains(gone.Runs, a.run.ID) {
+						a.home()
+						a.show(nil)
+					}
+					a.host.Tell("Freed " + humanize.Bytes(uint64(gone.Bytes)) + ".")
+					a.openRuns()
+				})
+			})
+		},
+	})
+}

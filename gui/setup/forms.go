@@ -1,0 +1,202 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/suite"
+)
+
+// Places are the files that a form may add to.
+type Places struct {
+	suite, settings string
+	chosen          string
+}
+
+const inSuite, inSettings = "This suite", "My settings, for every suite"
+
+// PlacesFor offers a suite's file, if it has one, and the user's settings.
+func PlacesFor(suitePath, storeDir string) *Places {
+	return &Places{suite: suitePath, settings: suite.SettingsPath(storeDir)}
+}
+
+// Field asks which.
+func (p *Places) Field() kit.Field {
+	options := []string{inSuite, inSettings}
+	if p.suite == "" {
+		options = options[1:]
+	}
+	p.chosen = options[0]
+	return kit.Field{Label: "Save in", Value: &p.chosen, Options: options}
+}
+
+// Append adds to the one that was chosen.
+func (p *Places) Append(more *result.Suite) error {
+	path := p.settings
+	if p.chosen == inSuite {
+		path = p.suite
+	}
+	_, err := suite.Append(path, more)
+	return err
+}
+
+// words splits a field as a shell would, without expanding anything.
+func words(label, text string) ([]string, error) {
+	list, err := shellquote.Split(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", label, err)
+	}
+	return list, nil
+}
+
+func variables(text string) (map[string]string, error) {
+	list, err := words("Variables", text)
+	env := map[string]string{}
+	for _, word := range list {
+		name, value, ok := strings.Cut(word, "=")
+		if !ok || name == "" {
+			return nil, fmt.Errorf("%q is not of the form NAME=value", word)
+		}
+		env[name] = value
+	}
+	return env, err
+}
+
+func (s *Setup) added() {
+	s.OnEdit("", s.FindTargets)
+}
+
+// AddDriver asks for a driver install beside the system's own.
+func (s *Setup) AddDriver() {
+	var d result.Driver
+	var manifest, env string
+	api, places := string(result.Vulkan), PlacesFor(s.Suite.Path, s.storeDir)
+	s.host.Ask(&kit.Form{
+		Title: "Add a driver install", Action: "Add", Done: s.added,
+		Intro: "Name a folder to search for drivers of every API, or one driver's manifest. Its targets appear beside the system's own.",
+		Fields: []kit.Field{
+			{Label: "Name", Example: "mesa-26", Value: &d.Name, Required: true},
+			{Label: "Install prefix", Example: "/opt/mesa-26", Value: &d.Prefix, Browse: s.host.ChooseFolder},
+			{Label: "Or a manifest", Example: "an .icd file, or a Vulkan or EGL .json", Value: &manifest, Browse: s.host.ChooseFile},
+			{Label: "Manifest's API", Value: &api, Options: []string{string(result.Vulkan), string(result.OpenCL), string(result.GL)}},
+			{Label: "Variables", Example: "RADV_DEBUG=nocache", Value: &env},
+			places.Field(),
+		},
+		Submit: func(context.Context) (err error) {
+			if d.Manifests = nil; manifest != "" {
+				d.Manifests = map[result.API]string{result.API(api): manifest}
+			}
+			if d.Env, err = variables(env); err != nil {
+				return err
+			}
+			return places.Append(&result.Suite{Drivers: []result.Driver{d}})
+		},
+	})
+}
+
+// AddHost asks for another machine, reached by SSH, by Slurm, or by Slurm behind SSH.
+func (s *Setup) AddHost() {
+	var h result.Host
+	var slurm result.Slurm
+	var options, setup, allocations string
+	const direct, throughSlurm = "Directly", "Through Slurm"
+	way, places := direct, PlacesFor(s.Suite.Path, s.storeDir)
+	queued := func() bool { return way == throughSlurm }
+	s.host.Ask(&kit.Form{
+		Title: "Add a host", Action: "Add and connect", Done: s.added,
+		Intro: "raydiff connects with the system's ssh, so your config, agent and host keys apply. With Slurm and no SSH destination, srun starts here.",
+		Fields: []kit.Field{
+			{Label: "Name", Example: "lab", Value: &h.Name, Required: true},
+			{Label: "SSH destination", Example: "user@gpu-box", Value: &h.SSH},
+			{Label: "SSH options", Example: "-p 2222 -J gateway", Value: &options},
+			{Label: "Set-up line", Example: "module load rocm", Value: &setup},
+			{Label: "Run", Value: &way, Options: []string{direct, throughSlurm}},
+			{Label: "Partition", Example: "gpu", Value: &slurm.Partition, When: queued},
+			{Label: "Account", Value: &slurm.Account, When: queued},
+			{Label: "GPUs", Example: "1", Value: &slurm.GPUs, When: queued},
+			{Label: "Time", Example: "30:00", Value: &slurm.Time, When: queued},
+			{Label: "Allocations", Example: "1", Value: &allocations, When: queued},
+			places.Field(),
+		},
+		Submit: func(context.Context) (err error) {
+			h.Setup, h.Slurm, slurm.Allocations = nil, nil, 0
+			if setup != "" {
+				h.Setup = []string{setup}
+			}
+			if queued() {
+				h.Slurm = &slurm
+				if slurm.Allocations, err = strconv.Atoi(cmp.Or(allocations, "0")); err != nil {
+					return fmt.Errorf("the number of allocations is %q, which is not a number", allocations)
+				}
+			}
+			if h.SSHOptions, err = words("SSH options", options); err != nil {
+				return err
+			}
+			return places.Append(&result.Suite{Hosts: []result.Host{h}})
+		},
+	})
+}
+
+// AddWorkload asks for a command. With the built-in suite open, it starts a suite file.
+func (s *Setup) AddWorkload() {
+	var w result.Workload
+	var command, output, reference, env string
+	api, path := string(result.CPU), s.Suite.Path
+	var apis []string
+	for _, api := range result.APIs {
+		apis = append(apis, string(api))
+	}
+	fields := []kit.Field{
+		{Label: "Name", Example: "cornell-box", Value: &w.Name, Required: true},
+		{Label: "Command", Example: "{suite}/build/trace --scene cornell", Value: &command, Required: true},
+		{Label: "API", Value: &api, Options: apis},
+		{Label: "Output", Example: "frame.exr, or stdout", Value: &output},
+		{Label: "Reference", Example: "ref/frame.exr; Approve writes it", Value: &reference, Browse: s.host.ChooseFile},
+		{Label: "Variables", Example: "OMP_NUM_THREADS=1", Value: &env},
+	}
+	if path == "" {
+		folder, _ := os.Getwd() // without it the path is relative, and as good
+		path = filepath.Join(folder, suite.DefaultName)
+		fields = append(fields, kit.Field{Label: "Suite file", Value: &path, Required: true})
+	}
+	s.host.Ask(&kit.Form{
+		Title: "Add a command workload", Action: "Add", Fields: fields, Done: func() { s.OnEdit(path, nil) },
+		Intro: "The command runs without a shell, in a new folder, once on each target of its API. {suite} is the suite file's folder.",
+		Submit: func(context.Context) error {
+			var badCommand, badEnv error
+			w.Command, badCommand = words("Command", command)
+			w.Env, badEnv = variables(env)
+			w.APIs, w.Outputs = []result.API{result.API(api)}, outputsOf(w.Name, output, reference)
+			if err := errors.Join(badCommand, badEnv); err != nil {
+				return err
+			}
+			_, err := suite.Append(path, &result.Suite{Workloads: []result.Workload{w}})
+			return err
+		},
+	})
+}
+
+// outputsOf gives an output with no reference a place for one.
+func outputsOf(workload, output, reference string) []result.Output {
+	if output == "" {
+		return nil
+	}
+	o := result.Output{File: output}
+	if output == result.Stdout || output == result.Stderr {
+		o = result.Output{Stream: output}
+	} else if suite.IsGlob(output) {
+		output = "{file}"
+	}
+	o.Files = []string{cmp.Or(reference, "ref/"+workload+"/"+output)}
+	return []result.Output{o}
+}

@@ -1,0 +1,202 @@
+// Package setup is the window's sidebar: the suite, and the targets, workloads and variants to run.
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/suite"
+)
+
+// Choices are where the user has departed from what a suite runs by itself.
+type Choices struct {
+	Targets   map[string]bool `json:"targets,omitempty"`
+	Workloads map[string]bool `json:"workloads,omitempty"`
+	Variants  map[string]bool `json:"variants,omitempty"`
+	Repeat    int             `json:"repeat,omitempty"`
+	UntilFail bool            `json:"until_fail,omitempty"`
+}
+
+// Setup is what the next run will be.
+type Setup struct {
+	// Suite has the user's settings in it.
+	Suite *result.Suite
+	*Choices
+	// OnEdit is called when a form has changed the suite at path, or with "" the
+	// present one or the settings. It reads them again, and calls then unless that is nil.
+	OnEdit func(path string, then func())
+
+	host     *kit.Host
+	storeDir string
+	sheet    *kit.Panel
+	repeats  *kit.Entry
+
+	inventory *runner.Inventory // nil until the first is found
+	// wide says that the user has agreed to load the suite's drivers and contact the hosts.
+	wide         bool
+	probing      kit.Task
+	waiting      string
+	showAbsences bool
+}
+
+// New returns a set-up of the built-in suite, with no targets yet.
+func New(h *kit.Host, storeDir string) *Setup {
+	s := &Setup{Suite: suite.Builtin(), Choices: &Choices{}, host: h, storeDir: storeDir, repeats: kit.NewEntry(h, "1")}
+	s.sheet = kit.NewSheet(h, s.drawSheet)
+	return s
+}
+
+// Load reads a suite, or with "" the built-in one, with the user's settings. It is for a worker.
+func Load(path, storeDir string) (*result.Suite, error) {
+	loaded, err := suite.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return suite.WithSettings(loaded, storeDir)
+}
+
+// Use changes the suite. It loads none of its drivers, and contacts no host.
+func (s *Setup) Use(loaded *result.Suite, choices *Choices) {
+	changed := loaded.Path != s.Suite.Path
+	s.Suite, s.Choices = loaded, choices
+	if s.repeats.SetText(""); s.Repeat > 1 {
+		s.repeats.SetText(strconv.Itoa(s.Repeat))
+	}
+	if changed && s.wide || s.inventory == nil && !s.probing.Running() {
+		s.probe(false)
+	}
+}
+
+func (s *Setup) probe(wide bool) {
+	loaded, dir := s.Suite, s.storeDir
+	status := kit.NewInbox(s.host, func(texts []string) { s.waiting = texts[len(texts)-1] })
+	s.wide, s.waiting = wide, ""
+	kit.Start(s.host, &s.probing, func(ctx context.Context) (runner.Inventory, error) {
+		if !wide {
+			return runner.LocalTargets(ctx, dir)
+		}
+		return runner.Targets(ctx, dir, loaded, runner.Observer{Status: func(host, text string) { status.Send(strings.TrimSpace(host + " " + text)) }})
+	}, func(found runner.Inventory, err error) {
+		if s.inventory = &found; err != nil {
+			s.host.Fail(err)
+		}
+	})
+}
+
+// FindTargets looks again, on the suite's drivers and hosts too.
+func (s *Setup) FindTargets() { s.probe(true) }
+
+// Targets are those that were found.
+func (s *Setup) Targets() []result.Target {
+	if s.inventory == nil {
+		return nil
+	}
+	return s.inventory.Targets
+}
+
+// Probing reports whether targets are being looked for.
+func (s *Setup) Probing() bool { return s.probing.Running() }
+
+// Absences say why an API or a driver gave no target.
+func (s *Setup) Absences() []result.Absence {
+	if s.inventory == nil {
+		return nil
+	}
+	return s.inventory.Absences
+}
+
+// tick is one check box: what it is by default, and where a departure from that is kept.
+type tick struct {
+	name    string
+	usual   bool
+	choices *map[string]bool
+}
+
+func (t tick) on() bool {
+	if on, ok := (*t.choices)[t.name]; ok {
+		return on
+	}
+	return t.usual
+}
+
+func (t tick) set(on bool) {
+	if *t.choices == nil {
+		*t.choices = map[string]bool{}
+	}
+	if (*t.choices)[t.name] = on; on == t.usual {
+		delete(*t.choices, t.name)
+	}
+}
+
+func (t tick) toggle() { t.set(!t.on()) }
+
+func (s *Setup) targetTicks() (ticks []tick) {
+	for _, t := range s.Targets() {
+		ticks = append(ticks, tick{t.ID, runner.Usual(&t), &s.Choices.Targets})
+	}
+	return ticks
+}
+
+func (s *Setup) workloadTicks() (ticks []tick) {
+	for i := range s.Suite.Workloads {
+		ticks = append(ticks, tick{s.Suite.Workloads[i].Name, true, &s.Workloads})
+	}
+	return ticks
+}
+
+func (s *Setup) variantTicks() (ticks []tick) {
+	for _, v := range s.Suite.Variants {
+		usual := slices.ContainsFunc(s.Suite.Workloads, func(w result.Workload) bool {
+			return slices.Contains(w.Variants, v.Name) || len(w.Variants) == 0 && v.Name == result.DefaultVariant
+		})
+		ticks = append(ticks, tick{v.Name, usual, &s.Variants})
+	}
+	return ticks
+}
+
+// chosen returns the names that are ticked, or none where those are the usual ones, which the runner then picks as it does for the command line.
+func chosen(ticks []tick, quote func(string) string) (names []string) {
+	if !slices.ContainsFunc(ticks, func(t tick) bool { return t.on() != t.usual }) {
+		return nil
+	}
+	for _, t := range ticks {
+		if t.on() {
+			names = append(names, quote(t.name))
+		}
+	}
+	return names
+}
+
+// Options returns the run that is set up, or says what it lacks.
+func (s *Setup) Options() (runner.Options, error) {
+	targets, workloads, variants := s.targetTicks(), s.workloadTicks(), s.variantTicks()
+	switch {
+	case len(targets) > 0 && !slices.ContainsFunc(targets, tick.on):
+		return runner.Options{}, errors.New("tick at least one target")
+	case !slices.ContainsFunc(workloads, tick.on):
+		return runner.Options{}, errors.New("tick at least one workload")
+	case !slices.ContainsFunc(variants, tick.on):
+		return runner.Options{}, errors.New("tick at least one variant")
+	}
+	s.Repeat = 0
+	if text := s.repeats.Value(); text != "" {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < 1 || n > runner.MaxRepeat {
+			return runner.Options{}, fmt.Errorf("repeats must be a number from 1 to %d", runner.MaxRepeat)
+		}
+		if n > 1 { // one attempt is the default, under which a failure is retried
+			s.Repeat = n
+		}
+	}
+	return runner.Options{
+		Targets: chosen(targets, suite.QuoteGlob), Workloads: chosen(workloads, suite.QuoteGlob),
+		Variants: chosen(variants, func(name string) string { return name }), Repeat: s.Repeat, UntilFail: s.UntilFail,
+	}, nil
+}

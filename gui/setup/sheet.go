@@ -1,0 +1,163 @@
+package setup
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/runner/result"
+)
+
+// Draw fills r with the lists to tick, and the repeats beneath them.
+func (s *Setup) Draw(p *kit.Pen, r kit.Rect) {
+	line := p.Foot(&r, 48)
+	line.CutTop(8)
+	p.Word(&line, "Repeats", kit.Body.In(p.Muted))
+	p.Place(line.CutLeft(72).Centre(72, 30), s.repeats)
+	p.Check(line.CutRight(120).Centre(120, kit.Control), "Until one fails", "Stop repeating a cell at its first failure", s.UntilFail, func() { s.UntilFail = !s.UntilFail })
+	p.Place(r, s.sheet)
+}
+
+// allOrNone ticks every box, or clears them if they are all ticked.
+func allOrNone(ticks []tick) kit.Button {
+	all := !slices.ContainsFunc(ticks, func(t tick) bool { return !t.on() })
+	return kit.Button{Icon: kit.IconCheck, Look: kit.Quiet, Hint: "Tick all, or none", Tap: func() {
+		for _, t := range ticks {
+			t.set(!all)
+		}
+	}}
+}
+
+func (s *Setup) drawSheet(p *kit.Pen, r *kit.Rect) {
+	s.drawTargets(p, r)
+
+	ticks := s.workloadTicks()
+	head := p.Heading(r, "Workloads")
+	head.W += 6
+	p.Right(&head, allOrNone(ticks), kit.Button{Icon: kit.IconAdd, Look: kit.Quiet, Hint: "Add a command as a workload", Tap: s.AddWorkload})
+	for i, t := range ticks {
+		w := &s.Suite.Workloads[i]
+		p.Check(r.CutTop(26), w.Name, cmp.Or(w.Summary, w.Kernel, strings.Join(w.Command, " ")), t.on(), t.toggle)
+	}
+
+	p.Heading(r, "Variants")
+	for i, t := range s.variantTicks() {
+		p.Check(r.CutTop(26), t.name, variantWords(&s.Suite.Variants[i]), t.on(), t.toggle)
+	}
+}
+
+func variantWords(v *result.Variant) string {
+	var parts []string
+	for _, api := range result.APIs {
+		if options := v.Options[api]; len(options) > 0 {
+			parts = append(parts, string(api)+": "+strings.Join(options, " "))
+		}
+	}
+	return strings.Join(parts, "   ")
+}
+
+var apiNames = map[result.API]string{
+	result.CPU: "Processor", result.CUDA: "CUDA", result.HIP: "HIP", result.OpenCL: "OpenCL",
+	result.Vulkan: "Vulkan", result.GL: "OpenGL", result.LevelZero: "Level Zero",
+}
+
+func (s *Setup) drawTargets(p *kit.Pen, r *kit.Rect) {
+	targets, ticks := s.Targets(), s.targetTicks()
+	head := p.Heading(r, "Targets")
+	head.W += 6
+	add := p.Menu(head, func() []kit.Option {
+		return []kit.Option{{Text: "Add a driver install…", Tap: s.AddDriver}, {Text: "Add a host…", Tap: s.AddHost}}
+	})
+	p.Right(&head,
+		kit.Button{Icon: kit.IconRefresh, Look: kit.Quiet, Hint: "Look for targets again", Tap: kit.If(!s.Probing(), s.FindTargets)},
+		allOrNone(ticks),
+		kit.Button{Icon: kit.IconAdd, Look: kit.Quiet, Hint: "Add a driver install or a host", Tap: add})
+	if s.Probing() {
+		p.Paragraph(r, cmp.Or(s.waiting, "Looking for devices and drivers…"), kit.Small.In(p.Muted), 2)
+	} else if !s.wide && len(s.Suite.Hosts)+len(s.Suite.Drivers) > 0 {
+		s.drawConsent(p, r)
+	}
+	for _, api := range result.APIs {
+		named := false
+		for i := range targets {
+			if targets[i].API != api {
+				continue
+			}
+			if !named && api != result.CPU {
+				r.CutTop(2)
+				p.Text(r.CutTop(20), apiNames[api], kit.Label.In(p.Muted))
+			}
+			named = true
+			drawTarget(p, r.CutTop(40), &targets[i], ticks[i])
+		}
+	}
+	s.drawAbsences(p, r)
+}
+
+// drawConsent offers the targets that are not looked for unasked.
+func (s *Setup) drawConsent(p *kit.Pen, r *kit.Rect) {
+	var names []string
+	for _, h := range s.Suite.Hosts {
+		names = append(names, h.Name)
+	}
+	for _, d := range s.Suite.Drivers {
+		if !slices.ContainsFunc(s.Targets(), func(t result.Target) bool { return t.Install == d.Name }) {
+			names = append(names, d.Name)
+		}
+	}
+	if len(names) > 0 {
+		p.Button(r.CutTop(kit.Control), kit.Button{Text: "Look on " + strings.Join(names, ", "), Look: kit.Active, Tap: s.FindTargets,
+			Hint: "Load these drivers and contact these hosts. Opening a suite does neither; running it does."})
+		r.CutTop(4)
+	}
+}
+
+func drawTarget(p *kit.Pen, r kit.Rect, t *result.Target, box tick) {
+	hint := strings.Join(append([]string{t.Name + ", " + t.Driver + " " + t.Version}, t.Notes...), ". ")
+	p.Row(r.Inset(-6, 0), false, hint, box.toggle)
+	r = r.Inset(0, 2)
+	line := r.CutTop(20)
+	p.Tick(&line, box.on())
+	p.Word(&line, t.ID, kit.Body)
+	tiny := kit.Style{Size: 11, Colour: p.Faint}
+	switch {
+	case t.Slow:
+		p.Text(line, "slow", tiny.In(p.Warning).Right())
+	case t.Class != result.Hardware && t.API != result.CPU:
+		p.Text(line, string(t.Class), tiny.Right())
+	}
+	r.CutLeft(24)
+	p.Word(&r, plain.Clip(t.Version, 16), tiny.In(p.Muted).Right())
+	p.Text(r, t.Name, tiny)
+}
+
+func (s *Setup) drawAbsences(p *kit.Pen, r *kit.Rect) {
+	absences := s.Absences()
+	if len(absences) == 0 {
+		return
+	}
+	var names []string
+	for _, a := range absences {
+		names = append(names, absentName(a))
+	}
+	line, icon := r.CutTop(kit.Control), kit.IconRight
+	if s.showAbsences {
+		icon = kit.IconDown
+	}
+	p.Row(line.Inset(-6, 0), false, "Why these have no target", func() { s.showAbsences = !s.showAbsences })
+	p.Sign(&line, icon, p.Faint)
+	p.Text(line, "Not found: "+strings.Join(slices.Compact(slices.Clone(names)), ", "), kit.Small.In(p.Muted))
+	for i, a := range absences {
+		if s.showAbsences {
+			p.Text(r.CutTop(22), names[i], kit.Label.In(p.Muted))
+			p.Paragraph(r, a.Reason, kit.Small.In(p.Muted), 6)
+			p.Paragraph(r, a.Advice, kit.Small.In(p.Information), 6)
+		}
+	}
+}
+
+func absentName(a result.Absence) string {
+	return strings.Join(strings.Fields(a.Host+" "+apiNames[a.API]+" "+a.Driver), " ")
+}

@@ -1,0 +1,74 @@
+package subject
+
+import (
+	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/verdict"
+)
+
+// InspectorWidth is the width of the column beside a viewer.
+const InspectorWidth = 312
+
+// Findings is the part of a viewer's inspector that gives the verdict and its reasons.
+type Findings struct {
+	// Chosen is the finding that was last gone to, or -1.
+	Chosen int
+	all    bool
+}
+
+// Step chooses the next finding, or with a negative step the previous, and returns it. It is nil when there is none.
+func (f *Findings) Step(c *verdict.Comparison, step int) *verdict.Finding {
+	if c == nil || len(c.Findings) == 0 {
+		return nil
+	}
+	n := len(c.Findings)
+	f.Chosen = (max(f.Chosen, min(0, -step)) + step + n) % n
+	return &c.Findings[f.Chosen]
+}
+
+// Draw cuts the section off the top of r. c is nil while the pair is being judged.
+func (f *Findings) Draw(p *kit.Pen, r *kit.Rect, c *verdict.Comparison, visit func(*verdict.Finding)) {
+	const few = 4
+	line := p.Heading(r, "Verdict")
+	if c == nil {
+		p.Text(line, "judging…", kit.Small.In(p.Muted).Right())
+		return
+	}
+	mark := p.Verdict(c.Verdict)
+	line = line.CutRight(mark.Width())
+	p.Badge(&line, mark)
+	r.CutTop(2)
+	for i := range c.Findings {
+		if i == few && !f.all && f.Chosen < few {
+			line := r.CutTop(kit.Control)
+			p.Left(&line, kit.Button{Text: "Show all " + kit.Count(len(c.Findings), "finding"), Look: kit.Quiet, Tap: func() { f.all = true }})
+			break
+		}
+		f.drawFinding(p, r, &c.Findings[i], i, visit)
+	}
+	r.CutTop(4)
+	top := *r
+	p.Paragraph(r, "Rule: "+c.Rule, kit.Small.In(p.Faint), 3)
+	p.Zone(kit.Zone{Rect: top.CutTop(r.Y - top.Y), Hint: c.Rule})
+	for _, note := range c.Notes {
+		p.Paragraph(r, "Note: "+note, kit.Small.In(p.Faint), 4)
+	}
+}
+
+func (f *Findings) drawFinding(p *kit.Pen, r *kit.Rect, finding *verdict.Finding, i int, visit func(*verdict.Finding)) {
+	const most = 7
+	lines := kit.Small.Wrap(finding.Message, r.W-20, most)
+	card := r.CutTop(float32(len(lines)+1)*kit.Small.Leading() + 12)
+	r.CutTop(6)
+	p.Box(card, p.Page, p.Line, kit.Radius)
+	p.Row(card, i == f.Chosen, "Go to this finding", func() {
+		f.Chosen = i
+		visit(finding)
+	})
+	card = card.Inset(10, 6)
+	head := card.CutTop(kit.Small.Leading())
+	p.Word(&head, string(finding.Kind), kit.Label.In(p.Bad))
+	if finding.Region != nil || finding.Line > 0 || finding.Field != "" {
+		p.Icon(head.CutRight(14).Centre(14, 14), kit.IconTarget, p.Faint)
+	}
+	p.Paragraph(&card, finding.Message, kit.Small, most)
+}

@@ -1,0 +1,56 @@
+// Package subject says what the image and dump viewers are to show.
+package subject
+
+import (
+	"context"
+
+	"github.com/raydiff/raydiff/render"
+	"github.com/raydiff/raydiff/render/verdict"
+)
+
+// Side is one output, with the words that it is known by.
+type Side struct {
+	Label, Detail string
+	// Source has no path when the output does not exist.
+	Source render.Source
+	// Own marks, among peers, the result itself under its name along their axis.
+	Own bool
+}
+
+// Exists reports whether there is a file to show.
+func (s Side) Exists() bool { return s.Source.Path != "" }
+
+// Pair is a reference and a result. One of them may not exist.
+type Pair struct {
+	Ref, Got Side
+	Rule     verdict.Rule
+	// Comparison is nil when the viewer must judge the pair itself.
+	Comparison *verdict.Comparison
+	// Peers are the other outputs that the result can be set beside.
+	Peers []Peers
+	// Ignore and Tolerate write to the suite. They are nil when there is none.
+	Ignore   func(verdict.Rect)
+	Tolerate func(verdict.Tolerance)
+}
+
+// Alone reports whether there is only one side to show.
+func (p *Pair) Alone() bool { return !p.Ref.Exists() || !p.Got.Exists() }
+
+// Sides returns both, with the one that exists in the place of one that does not.
+func (p *Pair) Sides() (ref, got Side) {
+	switch {
+	case !p.Ref.Exists():
+		return p.Got, p.Got
+	case !p.Got.Exists():
+		return p.Ref, p.Ref
+	default:
+		return p.Ref, p.Got
+	}
+}
+
+// Peers are the same output along one axis: "Targets", "Variants" or "Runs".
+type Peers struct {
+	Axis string
+	// List is called in the background.
+	List func(context.Context) ([]Side, error)
+}

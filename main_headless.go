@@ -1,0 +1,7 @@
+//go:build !cgo
+
+package main
+
+import "github.com/raydiff/raydiff/cli"
+
+func window() cli.Window { return nil }
