@@ -17,8 +17,7 @@ func TestRevisionsFollowTheReferences(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("other architectures fuse multiplications, which can move a last bit")
 	}
-	for _, name := range []string{"spheres", "cornell", "math"} {
-		r, _ := Find(name)
+	for _, r := range Recipes() {
 		sum := sha256.New()
 		for _, f := range r.Reference(result.Params{Width: 48, Height: 27, Samples: 3, Seed: 1}) {
 			if err := f.Write(sum); err != nil {
@@ -26,7 +25,7 @@ func TestRevisionsFollowTheReferences(t *testing.T) {
 			}
 		}
 		if digest := fmt.Sprintf("%.4x", sum.Sum(nil)); digest != r.Revision {
-			t.Errorf("%s's reference has changed: set its Revision to %q", name, digest)
+			t.Errorf("%s's reference has changed: set its Revision to %q", r.Name, digest)
 		}
 	}
 }

@@ -28,10 +28,10 @@ func Recipe() recipe.Recipe {
 		Summary:  "instanced meshes through the ray-tracing pipeline: colour, depth, normals, ids and leaks",
 		APIs:     []result.API{result.CPU, result.Vulkan},
 		Defaults: result.Params{Width: 448, Height: 252, Samples: 8, Seed: 1},
-		Revision: "1",
+		Revision: "bbfb311d",
 		Outputs: func(result.Target, []string) []result.Output {
 			return []result.Output{
-				{File: colourFile},
+				{File: colourFile, Rule: verdict.Rule{Mostly: &verdict.Mostly{Abs: 1e-3, Share: 0.1}}},
 				{File: hitsFile, Rule: verdict.Rule{Bounds: true, Ties: 0.002}},
 				{File: leaksFile, Rule: verdict.Rule{Tolerance: verdict.Tolerance{Exact: true}, IgnoreLines: []string{"^#"}}},
 			}

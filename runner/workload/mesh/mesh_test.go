@@ -27,6 +27,7 @@ func TestPlantedDefectsFail(t *testing.T) {
 		"instances numbered backwards":               {hitsFile, func(s *scene) { slices.Reverse(s.instances) }},
 		"weights ignored":                            {hitsFile, func(s *scene) { s.shapes[ballShape].smooth = false }},
 		"a triangle lost":                            {hitsFile, func(s *scene) { s.shapes[columnShape].Triangles[45] = [3]uint32{} }},
+		"shadows in the wrong place":                 {colourFile, func(s *scene) { s.sun = s.sun.Add(geom.V(0, 0, 0.05)).Unit() }},
 		"light 3% too weak":                          {colourFile, func(s *scene) { s.sunlight = s.sunlight.Scale(0.97) }},
 	} {
 		s := island(small)

@@ -33,7 +33,7 @@ func Recipe() recipe.Recipe {
 		Summary:  "triangles through the rasteriser: clipping, depth test, texture filtering and blending",
 		APIs:     []result.API{result.CPU, result.GL},
 		Defaults: result.Params{Width: 640, Height: 360, Samples: 1, Seed: 1},
-		Revision: "1",
+		Revision: "8b24a9f7",
 		Outputs: func(result.Target, []string) []result.Output {
 			return []result.Output{{File: file, Rule: verdict.Rule{Bounds: true}}}
 		},
