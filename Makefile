@@ -3,7 +3,8 @@
 
 ARCH := $(shell go env GOARCH 2>/dev/null)
 COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
-BUILD := go build -ldflags '-s -w -X github.com/raydiff/raydiff/runner/result.commit=$(COMMIT)'
+export LINK_FLAGS := -s -w -X github.com/raydiff/raydiff/runner/result.commit=$(COMMIT)
+BUILD := go build -ldflags '$(LINK_FLAGS)'
 # A desktop build sends the headless one beside it to other hosts.
 HEADLESS := build/raydiff-linux-$(ARCH)
 HAS_DISPLAY := $(or $(DISPLAY),$(WAYLAND_DISPLAY),$(filter Darwin,$(shell uname -s)))
@@ -48,4 +49,4 @@ bench:
 
 package:
 	@.ci/setup window
-	BUILD="$(BUILD)" .ci/package
+	.ci/package

@@ -46,6 +46,9 @@ func Run(ctx context.Context, p Process) int {
 	if strings.HasPrefix(filepath.Base(p.Args[0]), "fpcmp") {
 		args = append([]string{"fpcmp"}, args...)
 	}
+	if len(args) == 0 && p.Window != nil {
+		args = []string{"open"}
+	}
 	root := NewRootCommand(p.Window)
 	root.SetArgs(args)
 	root.SetIn(p.Stdin)
@@ -68,7 +71,6 @@ func Run(ctx context.Context, p Process) int {
 
 // NewRootCommand returns the tree of commands. window is nil in the headless build.
 func NewRootCommand(window Window) *cobra.Command {
-	open := newOpenCommand(window)
 	root := &cobra.Command{
 		Use:   "raydiff",
 		Short: "Run rendering workloads on GPUs and drivers, and show where their outputs differ",
@@ -79,7 +81,6 @@ With no command it opens the window.
 It exits with 0 when all is good, 1 when something differs or failed, and 2 when it could not
 do the job. Runs are kept in RAYDIFF_HOME, or else in the platform's data folder.`,
 		Version:       result.Version(),
-		RunE:          open.RunE,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -94,7 +95,7 @@ do the job. Runs are kept in RAYDIFF_HOME, or else in the platform's data folder
 		}
 	}
 	group("Run:", newTargetsCommand(), newRunCommand(), newRerunCommand(), newInitCommand(), newImportCommand())
-	group("Look:", open, newDiffCommand(), newFpcmpCommand(), newReportCommand())
+	group("Look:", newOpenCommand(window), newDiffCommand(), newFpcmpCommand(), newReportCommand())
 	group("Triage:", newExplainCommand(), newHistoryCommand(), newCompareCommand(), newBisectCommand(), newApproveCommand())
 	root.AddCommand(newPruneCommand(), newVersionCommand(window))
 	return root

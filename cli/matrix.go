@@ -169,8 +169,8 @@ func printCauses(w io.Writer, run *result.Run) {
 		fmt.Fprintln(w)
 	}
 	for _, c := range run.Cells {
-		if !c.Status.Good() {
-			fmt.Fprintf(w, "%s: %s\n", coloured(w, string(c.Status)), strings.TrimSuffix(plain.Line(c.String()+": "+c.Cause), ":"))
+		if !c.Status.Good() && c.Cause != "" {
+			fmt.Fprintf(w, "%s: %s\n", coloured(w, string(c.Status)), plain.Line(c.String()+": "+c.Cause))
 			printOutcomes(w, &c)
 		} else if c.Cause != "" {
 			share(c.CellKey, string(c.Status)+": "+c.Cause)

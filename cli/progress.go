@@ -14,10 +14,10 @@ import (
 	"github.com/raydiff/raydiff/runner/result"
 )
 
-// How often a count of attempts is shown: in place on a terminal, or as a line of a log.
+// How often progress is shown while no cell ends: in place on a terminal, or as a line of a log.
 const (
-	terminalPace = 50 * time.Millisecond
-	logPace      = 10 * time.Second
+	terminalPace = 100 * time.Millisecond
+	logPace      = 15 * time.Second
 )
 
 // progress reports a run as it goes: on a terminal in one line that it
@@ -25,37 +25,33 @@ const (
 type progress struct {
 	w        io.Writer
 	terminal bool
+	stop     chan struct{}
 
-	mu    sync.Mutex
-	count string
-	doing string
-	shown time.Time
+	mu      sync.Mutex
+	step    runner.Progress
+	doing   string
+	since   time.Time // when doing began
+	printed time.Time
 }
 
 func newProgress(w io.Writer) *progress {
-	return &progress{w: w, terminal: isTerminal(w) && os.Getenv("TERM") != "dumb", shown: time.Now()}
+	p := &progress{w: w, terminal: isTerminal(w) && os.Getenv("TERM") != "dumb", stop: make(chan struct{}), printed: time.Now()}
+	go func() {
+		for tick := time.Tick(terminalPace); ; {
+			select {
+			case <-tick:
+				p.locked(p.refresh)
+			case <-p.stop:
+				return
+			}
+		}
+	}()
+	return p
 }
 
-func (p *progress) observer() runner.Observer {
-	return runner.Observer{
-		Status: func(host, text string) {
-			p.locked(func() {
-				if host == "" {
-					p.doing = text
-				} else {
-					p.line(host + ": " + text)
-				}
-				p.redraw()
-			})
-		},
-		Planned: func(run *result.Run) {
-			p.locked(func() {
-				p.line(fmt.Sprintf("run %s: %s on %s", result.ShortID(run.ID), counted(len(run.Cells), "cell"), counted(len(run.Targets), "target")))
-			})
-		},
-		Started:  func(key result.CellKey) { p.locked(func() { p.show(key.String()) }) },
-		Progress: func(step runner.Progress) { p.locked(func() { p.advance(step) }) },
-	}
+func (p *progress) close() {
+	p.stop <- struct{}{}
+	p.locked(p.erase)
 }
 
 func (p *progress) locked(do func()) {
@@ -64,39 +60,56 @@ func (p *progress) locked(do func()) {
 	do()
 }
 
-func (p *progress) advance(step runner.Progress) {
-	p.count = fmt.Sprintf("[%d/%d] ", step.Done, step.Total)
-	switch {
-	case step.Settled && (!p.terminal || !step.Cell.Status.Good()):
-		p.line(fmt.Sprintf("%s%s: %s", p.count, step.Cell.Status, step.Cell.CellKey))
-	case !p.terminal && time.Since(p.shown) > logPace:
-		p.line(fmt.Sprintf("%sabout %v left", p.count, step.Left.Round(time.Second)))
+func (p *progress) observer() runner.Observer {
+	begin := func(what string) { p.locked(func() { p.doing, p.since = what, time.Now() }) }
+	say := func(text string) { p.locked(func() { p.line(text) }) }
+	return runner.Observer{
+		Status: func(host, text string) {
+			if host != "" {
+				text = host + ": " + text
+				say(text)
+			}
+			begin(text)
+		},
+		Planned: func(run *result.Run) {
+			say(fmt.Sprintf("run %s: %s on %s", result.ShortID(run.ID), counted(len(run.Cells), "cell"), counted(len(run.Targets), "target")))
+		},
+		Started: func(key result.CellKey) { begin(key.String()) },
+		Progress: func(step runner.Progress) {
+			p.locked(func() { p.step = step })
+			if step.Settled && (!p.terminal || !step.Cell.Status.Good()) {
+				say(fmt.Sprintf("[%d/%d] %s: %s", step.Done, step.Total, step.Cell.Status, step.Cell.CellKey))
+			}
+		},
 	}
-	if step.Left > 5*time.Second {
-		p.count += fmt.Sprintf("about %v left; ", step.Left.Round(time.Second))
-	}
-	p.show(p.doing)
 }
 
-func (p *progress) show(doing string) {
-	if changed := doing != p.doing; changed || time.Since(p.shown) > terminalPace {
-		p.doing = doing
-		p.redraw()
+func (p *progress) refresh() {
+	if p.doing == "" {
+		return
 	}
-}
-
-func (p *progress) redraw() {
+	text := p.doing
+	if elapsed := time.Since(p.since); elapsed > 2*time.Second {
+		text += fmt.Sprintf(", for %v", elapsed.Round(time.Second))
+	}
+	if p.step.Left > 5*time.Second {
+		text += fmt.Sprintf("; about %v left", p.step.Left.Round(time.Second))
+	}
+	if p.step.Total > 0 {
+		text = fmt.Sprintf("[%d/%d] %s", p.step.Done, p.step.Total, text)
+	}
 	if p.terminal {
-		fmt.Fprint(p.w, "\r\x1b[K", plain.Clip(plain.Line(p.count+p.doing), widthOf(p.w)-1))
-		p.shown = time.Now()
+		p.erase()
+		fmt.Fprint(p.w, plain.Clip(plain.Line(text), widthOf(p.w)-1))
+	} else if time.Since(p.printed) > logPace {
+		p.line(text)
 	}
 }
 
 func (p *progress) line(text string) {
 	p.erase()
 	fmt.Fprintln(p.w, plain.Line(text))
-	p.shown = time.Now()
-	p.redraw()
+	p.printed = time.Now()
 }
 
 func (p *progress) erase() {
@@ -104,8 +117,6 @@ func (p *progress) erase() {
 		fmt.Fprint(p.w, "\r\x1b[K")
 	}
 }
-
-func (p *progress) close() { p.locked(p.erase) }
 
 // widthOf returns the columns of a terminal, or a width that suits a log.
 func widthOf(w io.Writer) int {
