@@ -43,7 +43,7 @@ const DefaultFill uint32 = 0xDEADBEEF
 
 // Args are the arguments that make raydiff do the job.
 func (j Job) Args() []string {
-	j.Workload.Env = nil // arguments are public, and a suite's variables may be secret
+	j.Workload.Env = nil       // arguments are public, and a suite's variables may be secret
 	data, _ := json.Marshal(j) // its types all encode
 	return []string{WorkRole, string(data)}
 }

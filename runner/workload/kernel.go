@@ -67,19 +67,10 @@ func (k *userKernel) read(w result.Workload, content []byte) error {
 		}
 		return nil
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	text, err := bareCode(content)
 	if err != nil {
 		return err
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
-	if before, _, found := strings.Cut(text, "\x00"); found { // a compiler would stop reading there
-		return fmt.Errorf("line %d holds a NUL byte; save the kernel as UTF-8 text", 1+strings.Count(before, "\n"))
-	}
-	// Comments go, and their lines stay: GLSL compilers refuse some characters even in a comment.
-	character := regexp.MustCompile(`.`)
-	text = regexp.MustCompile(`//(?:\\\n|.)*|/\*(?s:.*?)\*/`).ReplaceAllStringFunc(text, func(comment string) string {
-		return character.ReplaceAllString(comment, " ")
-	})
 	if k.entry, err = findEntry(text); err != nil {
 		return err
 	}
@@ -89,6 +80,24 @@ func (k *userKernel) read(w result.Workload, content []byte) error {
 	}
 	k.program.Sources = append(k.program.Sources, gpu.Source{Name: w.Kernel, Text: text}, recipe.Source(string(k.entry)+".kernel"))
 	return nil
+}
+
+// bareCode returns a kernel as plain ASCII, with every line and column where it
+// was. Comments are blanked, because GLSL compilers refuse some characters even there.
+func bareCode(content []byte) (string, error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	if err != nil {
+		return "", err
+	}
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(decoded))
+	character := regexp.MustCompile(`.`)
+	text = regexp.MustCompile(`//(?:\\\n|.)*|/\*(?s:.*?)\*/`).ReplaceAllStringFunc(text, func(comment string) string {
+		return character.ReplaceAllString(comment, " ")
+	})
+	if at := regexp.MustCompile(`[^\s -~]`).FindStringIndex(text); at != nil {
+		return "", fmt.Errorf("line %d has the character %+q, and outside comments a kernel is plain ASCII", 1+strings.Count(text[:at[0]], "\n"), text[at[0]:at[1]])
+	}
+	return text, nil
 }
 
 func findEntry(text string) (entry, error) {

@@ -29,7 +29,8 @@ func TestAKernelReadsTheSameHoweverItWasSaved(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(ramp)
 	for name, content := range map[string]string{
 		"BOM": "\ufeff" + ramp, "UTF-16": utf16, "Latin-1": strings.ReplaceAll(ramp, "à", "\xe0"),
-		"CRLF": strings.ReplaceAll(ramp, "\n", "\r\n"), "CR": strings.ReplaceAll(ramp, "\n", "\r"),
+		"no-break spaces": strings.ReplaceAll(ramp, " ", "\u00a0"),
+		"CRLF":            strings.ReplaceAll(ramp, "\n", "\r\n"), "CR": strings.ReplaceAll(ramp, "\n", "\r"),
 	} {
 		if got, err := userText("k", content); got != want {
 			t.Errorf("%s: %q, %v", name, got, err)
@@ -42,7 +43,8 @@ func TestKernelMistakesAreNamed(t *testing.T) {
 		{"k", "", "", "k: it defines 0 entry points"},
 		{"k", "__kernel void main() {}", "", "must define one of vec3 pixel("},
 		{"k", ramp + "float value(Frame f, uint i) { return 0.0f; }", "", "it defines 2 entry points"},
-		{"k", ramp + "\x00", "", "k: line 7 holds a NUL byte"},
+		{"k", ramp + "\x00", "", `k: line 7 has the character "\x00"`},
+		{"k", strings.Replace(ramp, "1.0f", "−1.0f", 1), "", `k: line 5 has the character "\u2212"`},
 		{"k", ramp, "out.png", "pixel() leaves a .pfm or .exr file, not out.png"},
 		{"k", ramp, "../out.pfm", "outside the attempt's folder"},
 		{"k.spv", ramp, "", "not a little-endian SPIR-V module"},

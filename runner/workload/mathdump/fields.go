@@ -115,7 +115,7 @@ type field struct {
 	x, y, z span
 }
 
-func (f field) name() string { return f.function.String() + "_" + string(f.domain) }
+func (f field) name() string { return f.String() + "_" + string(f.domain) }
 
 // The ranges that derived limits depend on.
 const (
