@@ -53,6 +53,9 @@ func decoderFor(head []byte) decoder {
 
 // otherFormat names the image formats that are known but not read, so that they are refused and not taken for dumps.
 func otherFormat(head []byte) string {
+	if bytes.HasPrefix(head, []byte("P7\nWIDTH ")) {
+		return "PAM"
+	}
 	if decode.IsText(head) {
 		return ""
 	}
@@ -63,7 +66,7 @@ func otherFormat(head []byte) string {
 	}{
 		{"GIF", 0, "GIF87a"}, {"GIF", 0, "GIF89a"}, {"WebP", 8, "WEBPVP8"}, {"AVIF", 4, "ftypavif"}, {"HEIF", 4, "ftypheic"},
 		{"JPEG XL", 4, "JXL \r\n"}, {"JPEG 2000", 4, "jP  \r\n"}, {"DDS", 0, "DDS |\x00"}, {"KTX", 0, "\xabKTX "},
-		{"Photoshop's format", 0, "8BPS\x00"}, {"PAM", 0, "P7\nWIDTH"},
+		{"Photoshop's format", 0, "8BPS\x00"},
 	} {
 		if bytes.HasPrefix(head[min(f.at, len(head)):], []byte(f.magic)) {
 			return f.name

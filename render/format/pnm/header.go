@@ -39,7 +39,7 @@ var errShortHeader = errors.New("file ends in the header")
 func parseHeader(data []byte) (*header, error) {
 	h := &header{}
 	magic := h.word(data)
-	if len(magic) != 2 || h.size != 2 || magic[0] != 'P' || !strings.Contains("123456Ff", magic[1:]) {
+	if len(magic) != 2 || h.size != 2 || magic[0] != 'P' || !strings.ContainsAny(magic[1:], "123456Ff") {
 		return h, errors.New("not a PBM, PGM, PPM or PFM file")
 	}
 	h.kind = magic[1]
