@@ -74,6 +74,9 @@ var signs = []sign{
 	{severity: Complaint, text: ": Failure", pattern: `: Failure\s*$`, detail: 5}, // GoogleTest
 	{severity: Complaint, text: "ssertion ", pattern: `[Aa]ssertion .* failed`},
 	{severity: Complaint, text: "what():"},
+	{severity: Complaint, text: "Fail", pattern: `^\s*Fail`, detail: 2},
+	{severity: Complaint, text: "FAIL", pattern: `^\s*FAIL`},
+	{severity: Complaint, text: "Probe ", pattern: `^Probe .*at \(`, detail: 2}, // piglit
 	{severity: Complaint, text: "error while loading shared libraries"},
 	{severity: Complaint, text: "rror", pattern: `(^|[: ])(fatal )?[Ee]rror( [A-Z]*\d+)?: `},
 }
