@@ -70,10 +70,13 @@ func (j *judge) scoreField(c int) *field {
 		},
 		confirm: func(cells image.Rectangle, _, z float64) float64 {
 			sum, least := sizes(cells)
-			return confirmIf(sum*math.Copysign(1, z) > least*tileArea, z)
+			return confirmIf(clears(sum, least*tileArea, z), z)
 		},
 	}
 }
+
+// clears reports whether a sum, which is z standard errors from zero, is two of them past least.
+func clears(sum, least, z float64) bool { return sum*z > 0 && math.Abs(z)*(1-least/math.Abs(sum)) > 2 }
 
 func confirmIf(large bool, z float64) float64 {
 	if large {
@@ -120,7 +123,7 @@ func (j *judge) stripField(strips []block.Moments, unit image.Point) *field {
 	f.cell = func(i int) (float32, float32) { return vote(zOf(strips[i].Sum, strips[i].Squares)) }
 	f.confirm = func(cells image.Rectangle, _, z float64) float64 {
 		sum, least := sizes(cells)
-		return confirmIf(sum*math.Copysign(1, z) > least*block.Strip, z)
+		return confirmIf(clears(sum, least*block.Strip, z), z)
 	}
 	return f
 }
@@ -137,8 +140,11 @@ func (j *judge) confirmPlain(c0, c1 int, unit image.Point) func(image.Rectangle,
 	return func(cells image.Rectangle, sum, z float64) float64 {
 		pixels := image.Rect(cells.Min.X*unit.X, cells.Min.Y*unit.Y, cells.Max.X*unit.X, cells.Max.Y*unit.Y).Intersect(j.pair.Bounds())
 		tiles := cellsOf(pixels, tileSize)
-		darker, brighter := allowed(tiles)
-		if mean := sum / float64(area(pixels)) * float64(area(tiles)); mean > -darker && mean < brighter {
+		least, brighter := allowed(tiles)
+		if sum > 0 {
+			least = brighter
+		}
+		if !clears(sum, least*float64(area(pixels))/float64(area(tiles)), z) {
 			return 0
 		}
 		return j.temper(tiles, c0, c1, sum, z)

@@ -133,14 +133,16 @@ func (b *bitmap) withoutSpecks() *bitmap {
 			one |= w
 		}
 		return centre & one
-	})
+	}).union(joints)
 }
 
 // union adds another set, which may be nil, to b, and returns b.
 func (b *bitmap) union(other *bitmap) *bitmap {
 	if other != nil {
 		for i, w := range other.words {
-			b.words[i] |= w
+			if w != 0 {
+				b.words[i] |= w
+			}
 		}
 	}
 	return b

@@ -221,9 +221,12 @@ func (e *explainer) curved() (verdict.Kind, string) {
 	if e.layer.Nature != Colour {
 		return "", ""
 	}
-	curve, gain := e.fitCurve()
+	curve := fitCurve(e.means())
+	if len(curve) >= 6 && !curve.movesMost() {
+		return "", ""
+	}
 	// Another exposure is bias, and the findings have said so.
-	b := best{left: min(explains*e.before, 0.6*e.afterCurve(func(v float64) float64 { return e.expose(v, gain) }))}
+	b := best{left: min(explains*e.before, 0.6*e.afterExposure())}
 	twice, never := "gamma was applied twice to the result", "gamma was not applied to the result"
 	if e.layer.Transfer == picture.Linear {
 		twice, never = "gamma was applied to the result, and the reference is linear", "gamma was undone once too often in the result"
@@ -232,36 +235,57 @@ func (e *explainer) curved() (verdict.Kind, string) {
 	b.offer(e.afterCurve(picture.SRGBToLinear), verdict.Gamma, never)
 	b.offer(e.afterCurve(func(v float64) float64 { return math.Pow(max(v, 0), 1/2.2) }), verdict.Gamma, twice)
 	b.offer(e.afterCurve(func(v float64) float64 { return math.Pow(max(v, 0), 2.2) }), verdict.Gamma, never)
-	if b.kind == "" && curve.movesMost() {
+	if b.kind == "" && len(curve) >= 6 {
 		b.offer(e.afterCurve(curve.at), verdict.Gamma, "the result has another tone curve: "+curve.String())
 	}
 	return b.kind, b.message
 }
 
-// expose multiplies light by what takes a typical value to gain times itself.
-func (e *explainer) expose(v, gain float64) float64 {
-	if !e.layer.Channels[0].Got.Stored.Type.IsFloat() {
-		return min(v*gain, 1)
+// afterExposure is the distance that is left once the typical change of light is made everywhere.
+func (e *explainer) afterExposure() float64 {
+	same := func(v float64) float64 { return v }
+	decode, encode := same, same
+	if e.layer.Transfer == picture.SRGB {
+		decode, encode = picture.SRGBToLinear, picture.LinearToSRGB
 	}
-	return v * gain
+	white := math.Inf(1)
+	if c := e.layer.Channels[0]; !c.Ref.Stored.Type.IsFloat() || !c.Got.Stored.Type.IsFloat() {
+		white = 1
+	}
+	var ratios []float32
+	for _, pair := range e.means() {
+		if max(pair[0], pair[1]) < 0.98*white {
+			ratios = append(ratios, float32(decode(pair[1])/decode(pair[0])))
+		}
+	}
+	gain := float64(median(ratios))
+	return e.afterCurve(func(v float64) float64 {
+		if v >= white {
+			return v
+		}
+		return min(encode(gain*decode(v)), white)
+	})
+}
+
+// means pairs each swatch's mean in the reference, where that is positive, with the result's.
+func (e *explainer) means() [][2]float64 {
+	var pairs [][2]float64
+	for i := range e.ref {
+		ref, got := e.ref[i].mean(), e.got[i].mean()
+		for c := range e.layer.Channels {
+			if r, g := float64(ref[c]), float64(got[c]); r > 0 && finite(r+g) {
+				pairs = append(pairs, [2]float64{r, g})
+			}
+		}
+	}
+	return pairs
 }
 
 // toneCurve is pairs of a reference's value and the result's, in rising order.
 type toneCurve [][2]float64
 
-// fitCurve also returns the typical ratio of the result to the reference.
-func (e *explainer) fitCurve() (toneCurve, float64) {
+func fitCurve(pairs [][2]float64) toneCurve {
 	const knots = 24
-	var pairs toneCurve
-	var ratios []float32
-	for i := range e.ref {
-		ref, got := e.ref[i].mean(), e.got[i].mean()
-		for c := range e.layer.Channels {
-			if r, g := float64(ref[c]), float64(got[c]); r > 0 && finite(r+g) {
-				pairs, ratios = append(pairs, [2]float64{r, g}), append(ratios, float32(g/r))
-			}
-		}
-	}
 	slices.SortFunc(pairs, func(a, b [2]float64) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
 	var curve toneCurve
 	for group := range slices.Chunk(pairs, max(ceilDiv(len(pairs), knots), 1)) {
@@ -273,7 +297,7 @@ func (e *explainer) fitCurve() (toneCurve, float64) {
 			curve = append(curve, knot)
 		}
 	}
-	return curve, float64(median(ratios))
+	return curve
 }
 
 // movesMost tells a tone curve from a fault in one object, which has values of its own.
@@ -287,7 +311,7 @@ func (c toneCurve) movesMost() bool {
 			moved++
 		}
 	}
-	return len(c) >= 6 && 5*moved >= 4*len(c) && c[len(c)-1][1] > c[0][1]
+	return 3*moved >= 2*len(c) && c[len(c)-1][1] > c[0][1]
 }
 
 func (c toneCurve) at(v float64) float64 {

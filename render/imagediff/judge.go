@@ -40,7 +40,7 @@ func (j *judge) decide(ctx context.Context, s *scan) error {
 	grain, unequal := j.compareGrain()
 	widespread := unequal && (j.pair.rule.Noisy || j.holdsMuch(grain.region))
 	// More samples turn a few large fireflies into many small ones, which can be as rough.
-	if widespread || j.pair.rule.Noisy && 10*j.changed.count() > area(j.pair.Bounds()) {
+	if widespread || j.pair.rule.Noisy && j.sampled && 10*j.changed.count() > area(j.pair.Bounds()) {
 		s.evidence = j.pair.newEvidence(j.layer, true)
 		if _, err := s.run(ctx); err != nil {
 			return err

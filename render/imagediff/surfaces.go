@@ -35,8 +35,8 @@ func (t *tally) hitFindings() []verdict.Finding {
 		return nil
 	}
 	return []verdict.Finding{changed.finding(verdict.Outlier, fmt.Sprintf(
-		"%s between hit and miss (%d now miss, %d now hit), first %s",
-		strings.Replace(counted(changed.count, "depth"), "depth", "depth change", 1), t.lostHits.count, t.newHits.count, changed.first.change()))}
+		"%s changed between hit and miss in depth (%d now miss, %d now hit), first %s",
+		counted(changed.count, "pixel"), t.lostHits.count, t.newHits.count, changed.first.change()))}
 }
 
 // findTies returns the pixels whose ray may go to either of two surfaces: it

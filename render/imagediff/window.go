@@ -54,7 +54,7 @@ func padded(m *picture.Image, span image.Rectangle) *picture.Image {
 	at := dataWindow(m).Min.Sub(span.Min)
 	out := *m
 	out.Width, out.Height, out.Origin = span.Dx(), span.Dy(), span.Min.Add(m.Display.Min)
-	out.Channels, out.Release = nil, nil
+	out.Channels = nil
 	for _, c := range m.Channels {
 		size := c.Type.Size()
 		wide := c
