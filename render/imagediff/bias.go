@@ -200,7 +200,7 @@ func (j *judge) allowedBias(e *block.Errors) (darker, brighter float32) {
 	}
 	mean := e.Sum / tileArea
 	variance := max(e.Squares/tileArea-mean*mean, 0)
-	bend := 1.5 * variance / level
+	bend := variance * (1.5/level + 5) // a power law's, and that of a film-like curve over it
 	if deviation := float32(math.Sqrt(float64(variance))); level+3*deviation > 1 {
 		bend += deviation / 2
 	}

@@ -48,7 +48,7 @@ func (j *judge) decide(ctx context.Context, s *scan) error {
 		j.evidence, j.grainier, j.sampled = s.evidence, grain.grainier, true
 		j.countFireflies()
 	}
-	for _, test := range []func(){j.findSolids, j.findBias, j.findClusters, j.findLines, j.findIslands, j.findPatterns, j.findShift} {
+	for _, test := range []func(){j.findSolids, j.findBias, j.findLines, j.findClusters, j.findIslands, j.findPatterns, j.findShift} {
 		if test(); ctx.Err() != nil {
 			return ctx.Err()
 		}
