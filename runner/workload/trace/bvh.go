@@ -126,22 +126,8 @@ func (s *search) run(root *node) {
 }
 
 func (s *search) meets(n *node) bool {
-	enter, leave := clip(0, s.t, n.low.X-s.origin.X, n.high.X-s.origin.X, s.slope.X)
-	enter, leave = clip(enter, leave, n.low.Y-s.origin.Y, n.high.Y-s.origin.Y, s.slope.Y)
-	enter, leave = clip(enter, leave, n.low.Z-s.origin.Z, n.high.Z-s.origin.Z, s.slope.Z)
+	enter, leave := geom.Clip(0, s.t, n.low.X-s.origin.X, n.high.X-s.origin.X, s.slope.X)
+	enter, leave = geom.Clip(enter, leave, n.low.Y-s.origin.Y, n.high.Y-s.origin.Y, s.slope.Y)
+	enter, leave = geom.Clip(enter, leave, n.low.Z-s.origin.Z, n.high.Z-s.origin.Z, s.slope.Z)
 	return enter <= leave
-}
-
-// clip narrows a span of a ray to one slab. A NaN, from a ray that lies in the slab's face, changes nothing.
-func clip(enter, leave, low, high, slope float64) (float64, float64) {
-	if slope < 0 {
-		low, high = high, low
-	}
-	if t := low * slope; t > enter {
-		enter = t
-	}
-	if t := high * slope; t < leave {
-		leave = t
-	}
-	return enter, leave
 }
