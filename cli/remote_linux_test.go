@@ -134,19 +134,15 @@ func (s farSuite) loseAndResume(host string, lose func()) {
 	}
 }
 
-func sshTable(lab *testhost.SSH) string {
-	return fmt.Sprintf("ssh = %q\nssh_options = [\"-F\", %q]\n", lab.Host.SSH, lab.Host.SSHOptions[1])
-}
-
 const localWorkload = "[[workload]]\nname = 'here'\napi = 'opencl'\ncommand = ['true']\n"
 
 func TestMatrixThroughSSH(t *testing.T) {
-	if !testhost.Isolated(t, "sshd", "ssh", "ssh-keygen") {
+	if !testhost.Isolated(t, testhost.SSHPrograms...) {
 		return
 	}
 	s := newFarSuite(t)
 	lab := testhost.StartSSH(t)
-	s.write("suite.toml", "[[host]]\nname = 'lab'\n"+sshTable(lab)+farWorkloads+localWorkload)
+	s.write("suite.toml", "[[host]]\nname = 'lab'\n"+lab.Table()+farWorkloads+localWorkload)
 
 	s.wantCells(s.raydiff(0, "run", "suite.toml", "-w", "tool", "-w", "small", "-t", "lab:cpu", "-t", "lab:opencl/pocl/0", "--variant", "default", "--json"),
 		"tool lab:cpu pass 0/1", "small lab:cpu pass 0/1", "small lab:opencl/pocl/0 pass 0/1")
@@ -180,7 +176,7 @@ command = ["sh", "-c", 'touch $NOTES/on$SLURM_STEP_GPUS; until [ -e $NOTES/on0 -
 `
 
 func TestMatrixThroughSlurm(t *testing.T) {
-	if !testhost.Isolated(t, append(testhost.SlurmPrograms, "sshd", "ssh", "ssh-keygen")...) {
+	if !testhost.Isolated(t, append(testhost.SlurmPrograms, testhost.SSHPrograms...)...) {
 		return
 	}
 	s, cuda := newFarSuite(t), double.Build(t, result.CUDA)
@@ -191,7 +187,7 @@ func TestMatrixThroughSlurm(t *testing.T) {
 	}
 
 	// Of three allocations two are granted, and the third leaves the queue when the work is done.
-	s.write("suite.toml", fmt.Sprintf(slurmSuite, cuda, 3, sshTable(lab)))
+	s.write("suite.toml", fmt.Sprintf(slurmSuite, cuda, 3, lab.Table()))
 	stdout := s.raydiff(1, "run", "suite.toml", "-t", "cluster:cuda/*", "--repeat", "20", "--json")
 	var run result.Run
 	if err := json.Unmarshal([]byte(stdout), &run); err != nil || len(run.Cells) != 1 || len(run.Cells[0].Outcomes) != 2 {

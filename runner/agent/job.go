@@ -14,7 +14,7 @@ import (
 	"github.com/raydiff/raydiff/runner/result"
 )
 
-// Self, as a Job's Argv[0], is raydiff's own binary on the host.
+// Self stands for raydiff's own binary on the host, as a Job's Argv[0].
 const Self = "{raydiff}"
 
 // The limits of one job.

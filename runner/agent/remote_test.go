@@ -34,7 +34,7 @@ func news(t *testing.T, host result.Host) (told []string, err error) {
 }
 
 func TestSSH(t *testing.T) {
-	if !testhost.Isolated(t, "sshd", "ssh", "ssh-keygen") {
+	if !testhost.Isolated(t, testhost.SSHPrograms...) {
 		return
 	}
 	ownFolders(t)
@@ -116,7 +116,7 @@ func TestSSH(t *testing.T) {
 }
 
 func TestSlurm(t *testing.T) {
-	if !testhost.Isolated(t, append(testhost.SlurmPrograms, "sshd", "ssh", "ssh-keygen")...) {
+	if !testhost.Isolated(t, append(testhost.SlurmPrograms, testhost.SSHPrograms...)...) {
 		return
 	}
 	tmp := ownFolders(t)

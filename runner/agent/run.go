@@ -197,7 +197,7 @@ func (e *Exit) check(req request) error {
 		switch {
 		case !f.Hash.Valid() || f.Size < 0 || f.Size > room:
 			return peerError(fmt.Sprintf("it announced %q with an impossible hash or size", f.Name))
-		case i >= 2 && !(validName(f.Name) && req.declares(f.Name)):
+		case i >= 2 && (!validName(f.Name) || !req.declares(f.Name)):
 			return peerError(fmt.Sprintf("it announced the output %q, which was not asked for", f.Name))
 		case i >= 3 && e.Outputs[i-3].Name >= f.Name:
 			return peerError(fmt.Sprintf("it announced the output %q twice or out of order", f.Name))

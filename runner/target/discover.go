@@ -9,6 +9,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,6 +58,9 @@ func Discover(ctx context.Context, conn *agent.Conn, drivers []result.Driver, ap
 	inv := Inventory{Machine: s.Machine, Targets: []result.Target{reference(s.Machine)}, Absences: s.Absences}
 	var granted []result.Target
 	for i, f := range found {
+		if repeats(s.Installs, found, i) {
+			continue
+		}
 		inv.Targets, inv.Absences = append(inv.Targets, f.targets...), append(inv.Absences, f.absences...)
 		if s.Installs[i].Granted {
 			granted = append(granted, f.targets...)
@@ -71,6 +75,23 @@ func Discover(ctx context.Context, conn *agent.Conn, drivers []result.Driver, ap
 	inv.advise(s.Hints)
 	inv.placeOn(host)
 	return inv, nil
+}
+
+// repeats reports whether a system driver is an earlier one under another name. Only
+// the dynamic linker knows which file a bare name leads to, so their devices decide.
+func repeats(installs []install, found []findings, i int) bool {
+	in := installs[i]
+	if in.User != "" || in.Family == "" || len(found[i].targets) == 0 {
+		return false
+	}
+	for j, earlier := range installs[:i] {
+		bare := !path.IsAbs(in.Library) || !path.IsAbs(earlier.Library)
+		if bare && earlier.API == in.API && earlier.Family == in.Family && earlier.Only == in.Only &&
+			slices.EqualFunc(found[j].targets, found[i].targets, func(a, b result.Target) bool { return matches(a, b.Device) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func takeSurvey(ctx context.Context, conn *agent.Conn, drivers []result.Driver) (s survey, err error) {

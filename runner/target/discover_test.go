@@ -55,11 +55,11 @@ func discover(t *testing.T, drivers []result.Driver, apis ...result.API) host {
 
 func (h host) target(id string) result.Target {
 	h.t.Helper()
-	t := (&result.Plan{Targets: h.Targets}).Target(id)
-	if t == nil {
+	i := slices.Index(h.ids(), id)
+	if i < 0 {
 		testenv.Missing(h.t, "the target "+id+"; there are "+strings.Join(h.ids(), " "))
 	}
-	return *t
+	return h.Targets[i]
 }
 
 func (h host) ids() (ids []string) {
@@ -203,7 +203,7 @@ func TestALibraryNamedOnlyByAVariable(t *testing.T) {
 	if err != nil {
 		testenv.Missing(t, err.Error())
 	}
-	t.Setenv("OCL_ICD_FILENAMES", library+":"+library)
+	t.Setenv("OCL_ICD_FILENAMES", library+":libpocl.so.2")
 	if diff := cmp.Diff([]string{"cpu", "opencl/pocl/0"}, discover(t, nil, result.OpenCL).ids()); diff != "" {
 		t.Error(diff)
 	}

@@ -57,7 +57,7 @@ func Verify(ctx context.Context, conn *agent.Conn, job agent.Job, t result.Targe
 			names = append(names, d.Name)
 		}
 		return fmt.Sprintf("the command can see %d devices: %s", len(names), strings.Join(names, ", ")), nil
-	case Same(t, p.Devices[0].Device) != nil:
+	case !matches(t, p.Devices[0].Device):
 		return fmt.Sprintf("the command sees %s, not %s", describe(p.Devices[0].Device), describe(t.Device)), nil
 	}
 	return "", nil
@@ -65,17 +65,18 @@ func Verify(ctx context.Context, conn *agent.Conn, job agent.Job, t result.Targe
 
 // Same returns an error unless ran, as one of raydiff's own children reported it, is t's device under t's driver.
 func Same(t result.Target, ran result.Device) error {
-	if t.API == result.CPU {
+	if t.API == result.CPU || matches(t, ran) {
 		return nil
 	}
+	return fmt.Errorf("ran on %s, but %s is %s", describe(ran), t.ID, describe(t.Device))
+}
+
+func matches(t result.Target, ran result.Device) bool {
 	same, identified := sameCard(t.Device, ran)
 	// A variant may change the remarks after a name or a version, as RADV_DEBUG=llvm does,
 	// and a name that is the architecture, as HSA_OVERRIDE_GFX_VERSION does.
 	named := withoutRemarks(t.Name) == withoutRemarks(ran.Name) || identified && t.Arch != ran.Arch
-	if same && named && t.Driver == ran.Driver && withoutRemarks(t.Version) == withoutRemarks(ran.Version) {
-		return nil
-	}
-	return fmt.Errorf("ran on %s, but %s is %s", describe(ran), t.ID, describe(t.Device))
+	return same && named && t.Driver == ran.Driver && withoutRemarks(t.Version) == withoutRemarks(ran.Version)
 }
 
 // sameCard compares what identifies hardware. identified is false when a and b have no such thing in common.

@@ -160,13 +160,11 @@ func (in install) narrow(ctx context.Context, conn *agent.Conn, t *result.Target
 		if err != nil {
 			return err
 		}
-		matches := func(d gpu.Info) bool { return Same(*t, d.Device) == nil }
-		if i := slices.IndexFunc(p.Devices, matches); i >= 0 {
-			// Twins that nothing tells apart keep their places unless one is left alone.
-			if !slices.ContainsFunc(p.Devices[i+1:], matches) {
-				t.Env, t.Index = env, i
-				return nil
-			}
+		isIt := func(d gpu.Info) bool { return matches(*t, d.Device) }
+		// Twins that nothing tells apart keep their places unless one is left alone.
+		if i := slices.IndexFunc(p.Devices, isIt); i >= 0 && !slices.ContainsFunc(p.Devices[i+1:], isIt) {
+			t.Env, t.Index = env, i
+			return nil
 		}
 	}
 	return nil

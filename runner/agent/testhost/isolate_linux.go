@@ -3,6 +3,7 @@ package testhost
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,23 +17,33 @@ import (
 	"github.com/raydiff/raydiff/render/testenv"
 )
 
+// Scope is what the servers need of the test or benchmark that owns them.
+type Scope interface {
+	Helper()
+	Fatal(args ...any)
+	Failed() bool
+	Log(args ...any)
+	Cleanup(func())
+	Setenv(name, value string)
+}
+
 const insideVariable = "RAYDIFF_TEST_ISOLATED"
+
+// Inside reports whether this process was started by Command.
+func Inside() bool { return os.Getenv(insideVariable) != "" }
 
 // Isolated runs the calling top-level test again, in new network, process and mount
 // namespaces, where it returns true. The first run gets false, and has nothing left to do.
 // The test is skipped unless all of programs are installed.
 func Isolated(t *testing.T, programs ...string) bool {
 	t.Helper()
-	if os.Getenv(insideVariable) != "" {
+	if Inside() {
 		must(t, Enter())
 		return true
 	}
 	t.Parallel()
-	for _, name := range programs {
-		program(t, name)
-	}
-	if out, err := Command("true").CombinedOutput(); err != nil {
-		testenv.Missing(t, "a network namespace: "+err.Error()+": "+string(out))
+	if err := Available(programs...); err != nil {
+		testenv.Missing(t, err.Error())
 	}
 	self, err := os.Executable()
 	must(t, err)
@@ -45,6 +56,19 @@ func Isolated(t *testing.T, programs ...string) bool {
 	}
 	t.Logf("%s", out)
 	return false
+}
+
+// Available returns an error unless programs are installed and namespaces can be had.
+func Available(programs ...string) error {
+	for _, name := range programs {
+		if _, err := exec.LookPath(program(name)); err != nil {
+			return errors.New("the program " + name)
+		}
+	}
+	if out, err := Command("true").CombinedOutput(); err != nil {
+		return fmt.Errorf("a network namespace: %w: %s", err, bytes.TrimSpace(out))
+	}
+	return nil
 }
 
 // Command runs a program in new namespaces, under a shell that reaps orphans. The program must call Enter.
@@ -83,61 +107,60 @@ func Enter() error {
 }
 
 // Eventually waits until done reports true, for longer than a busy machine needs.
-func Eventually(tb testing.TB, what string, done func() bool) {
+func Eventually(tb Scope, what string, done func() bool) {
 	tb.Helper()
 	deadline := time.Now().Add(90 * time.Second)
 	for pause := time.Millisecond; !done(); pause = min(2*pause, 200*time.Millisecond) {
 		if time.Now().After(deadline) {
-			tb.Fatalf("gave up waiting for %s", what)
+			tb.Fatal("gave up waiting for " + what)
 		}
 		time.Sleep(pause)
 	}
 }
 
 // program also looks where servers are installed, which is not on every user's PATH.
-func program(tb testing.TB, name string) string {
-	tb.Helper()
+func program(name string) string {
 	if path, err := exec.LookPath(filepath.Join("/usr/sbin", name)); err == nil {
 		return path
 	}
-	return testenv.Program(tb, name)
+	return name
 }
 
 // serve starts a server for the rest of the test, and shows its log if the test fails.
-func serve(tb testing.TB, dir, name string, args ...string) {
+func serve(tb Scope, dir, name string, args ...string) {
 	tb.Helper()
-	if os.Getenv(insideVariable) == "" {
+	if !Inside() {
 		tb.Fatal("servers start only inside Isolated")
 	}
 	log, err := os.Create(filepath.Join(dir, name+".log"))
 	must(tb, err)
 	defer log.Close()
-	cmd := exec.Command(program(tb, name), args...)
+	cmd := exec.Command(program(name), args...)
 	cmd.Stdout, cmd.Stderr = log, log
 	must(tb, cmd.Start())
 	tb.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 		if text, _ := os.ReadFile(log.Name()); tb.Failed() {
-			tb.Logf("%s:\n%s", name, text[max(0, len(text)-3000):])
+			tb.Log(name + ":\n" + string(text[max(0, len(text)-3000):]))
 		}
 	})
 }
 
 // shortTempDir is short enough for the paths of sockets.
-func shortTempDir(tb testing.TB) string {
+func shortTempDir(tb Scope) string {
 	dir, err := os.MkdirTemp("/tmp", "raydiff-test-")
 	must(tb, err)
 	tb.Cleanup(func() { _ = os.RemoveAll(dir) })
 	return dir
 }
 
-func write(tb testing.TB, path, text string) {
+func write(tb Scope, path, text string) {
 	tb.Helper()
 	must(tb, os.WriteFile(path, []byte(text), 0o600))
 }
 
-func must(tb testing.TB, err error) {
+func must(tb Scope, err error) {
 	tb.Helper()
 	if err != nil {
 		tb.Fatal(err)

@@ -7,7 +7,6 @@ import (
 	"os/user"
 	"path/filepath"
 	"strings"
-	"testing"
 )
 
 // SlurmPrograms are what StartSlurm needs.
@@ -44,7 +43,7 @@ PartitionName=gpu Nodes=ALL Default=YES MaxTime=INFINITE State=UP
 `
 
 // StartSlurm starts a cluster of one node, with the partition "gpu", and points SLURM_CONF at it.
-func StartSlurm(tb testing.TB) {
+func StartSlurm(tb Scope) {
 	tb.Helper()
 	dir := shortTempDir(tb)
 	me, err := user.Current()
@@ -81,7 +80,7 @@ func StartSlurm(tb testing.TB) {
 }
 
 // SlurmJobs returns the ids of the jobs in those states, such as "PENDING,RUNNING".
-func SlurmJobs(tb testing.TB, states string) []string {
+func SlurmJobs(tb Scope, states string) []string {
 	tb.Helper()
 	out, err := exec.Command("squeue", "--noheader", "--format=%i", "--states="+states).Output()
 	must(tb, err)

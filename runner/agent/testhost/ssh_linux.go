@@ -1,6 +1,7 @@
 package testhost
 
 import (
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -9,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-	"testing"
 
 	"github.com/raydiff/raydiff/runner/result"
 )
@@ -26,34 +26,37 @@ type SSH struct {
 }
 
 const sshdConfig = `ListenAddress 127.0.0.1:2200
-HostKey DIR/key
-AuthorizedKeysFile DIR/key.pub
+HostKey {dir}/key
+AuthorizedKeysFile {dir}/key.pub
 PidFile none
 StrictModes no
 UsePAM no
 PasswordAuthentication no
 KbdInteractiveAuthentication no
 PermitUserRC no
-Banner DIR/banner
-SetEnv HOME=DIR/home TMPDIR=DIR/tmp SLURM_CONF=SLURMCONF NOTES=NOTESDIR
+Banner {dir}/banner
+SetEnv HOME={dir}/home TMPDIR={dir}/tmp SLURM_CONF={slurm} NOTES={notes}
 ForceCommand printf 'Last login: never\nno newline here'; echo a warning >&2; exec sh -c "$SSH_ORIGINAL_COMMAND"
 `
 
 const sshConfig = `Host *
 HostName 127.0.0.1
 Port 2201
-IdentityFile DIR/key
+IdentityFile {dir}/key
 IdentitiesOnly yes
 IdentityAgent none
-UserKnownHostsFile DIR/known_hosts
+UserKnownHostsFile {dir}/known_hosts
 GlobalKnownHostsFile /dev/null
 StrictHostKeyChecking yes
 BatchMode yes
 KexAlgorithms curve25519-sha256
 `
 
-// StartSSH needs the programs sshd, ssh and ssh-keygen. The far side gets the test's SLURM_CONF and NOTES.
-func StartSSH(tb testing.TB) *SSH {
+// SSHPrograms are what StartSSH needs.
+var SSHPrograms = []string{"sshd", "ssh", "ssh-keygen"}
+
+// StartSSH starts one. The far side gets the test's SLURM_CONF and NOTES.
+func StartSSH(tb Scope) *SSH {
 	tb.Helper()
 	dir := shortTempDir(tb)
 	s := &SSH{Home: dir + "/home", Tmp: dir + "/tmp", Host: result.Host{Name: "lab", SSH: "lab", SSHOptions: []string{"-F", dir + "/config"}}}
@@ -62,7 +65,7 @@ func StartSSH(tb testing.TB) *SSH {
 	must(tb, exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", dir+"/key").Run())
 	key, err := os.ReadFile(dir + "/key.pub")
 	must(tb, err)
-	fill := strings.NewReplacer("NOTESDIR", os.Getenv("NOTES"), "TMPDIR", "TMPDIR", "DIR", dir, "SLURMCONF", os.Getenv("SLURM_CONF"))
+	fill := strings.NewReplacer("{notes}", os.Getenv("NOTES"), "{dir}", dir, "{slurm}", os.Getenv("SLURM_CONF"))
 	for name, text := range map[string]string{
 		"sshd_config": fill.Replace(sshdConfig), "config": fill.Replace(sshConfig),
 		"known_hosts": "[127.0.0.1]:2201 " + string(key), "banner": "Authorised users only\n",
@@ -102,6 +105,11 @@ func (s *SSH) relay(listener net.Listener) {
 			}()
 		}
 	}
+}
+
+// Table is the lines of a suite's [[host]] that lead to the server.
+func (s *SSH) Table() string {
+	return fmt.Sprintf("ssh = %q\nssh_options = [\"-F\", %q]\n", s.Host.SSH, s.Host.SSHOptions[1])
 }
 
 // Cut breaks every connection that is open. New ones can still be made.
