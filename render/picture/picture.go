@@ -33,18 +33,12 @@ type Image struct {
 	Notes []string
 	// Metadata is the header's free text, by key.
 	Metadata map[string]string
-	// Release, when set, frees the samples' storage.
-	Release func() error
 }
 
-// Close frees the image's storage. Its channels must not be read afterwards.
+// Close lets go of the samples, so that they can be collected while m is still referred to. It never fails.
 func (m *Image) Close() error {
-	release := m.Release
-	m.Release, m.Channels = nil, nil
-	if release == nil {
-		return nil
-	}
-	return release()
+	m.Channels = nil
+	return nil
 }
 
 // Bounds is the rectangle of the image's pixels, from (0,0).
