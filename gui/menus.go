@@ -93,6 +93,7 @@ func (a *App) typed(key string) {
 	case h.Covered() || !slices.ContainsFunc(a.allMenus(), func(m menu) bool { return kit.Dispatch(m.commands, key) }):
 		return
 	}
+	h.Hint = "" // what was under the pointer may be gone
 	h.Redraw()
 }
 

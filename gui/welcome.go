@@ -51,7 +51,7 @@ func (a *App) drawWelcome(p *kit.Pen, r kit.Rect) {
 	}
 	r.CutTop(kit.Margin)
 	if !a.setup.Probing() && !slices.ContainsFunc(a.setup.Targets(), func(t result.Target) bool { return t.API != result.CPU }) {
-		p.Paragraph(&r, "No GPU driver was found, so only the processor's reference will run. “Not found” in the sidebar says what to install.",
+		p.Paragraph(&r, "No GPU driver was found, so only the processor's reference will run. The sidebar lists what was not found, and what to install.",
 			kit.Body.In(p.Warning).Centred(), 2)
 	}
 }

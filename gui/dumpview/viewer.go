@@ -66,7 +66,7 @@ func New(h *kit.Host) *Viewer {
 	return v
 }
 
-// Show starts to read a pair, and goes to its first failure.
+// Show starts to read a pair, and goes to its first failure, or else its first difference.
 func (v *Viewer) Show(p subject.Pair) {
 	v.Release()
 	v.subject = p
@@ -81,8 +81,12 @@ func (v *Viewer) Show(p subject.Pair) {
 		if t.Len(v.order) == 0 {
 			v.order = dumpdiff.All
 		}
-		if t.Len(dumpdiff.Failing) > 0 && v.order != dumpdiff.ByError {
-			v.goTo(func() (int, bool) { return t.Next(dumpdiff.Failing, -1) })
+		first := dumpdiff.Failing
+		if t.Len(first) == 0 {
+			first = dumpdiff.Differing
+		}
+		if v.order != dumpdiff.ByError {
+			v.goTo(func() (int, bool) { return t.Next(first, -1) })
 		}
 	})
 }

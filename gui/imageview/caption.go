@@ -14,7 +14,7 @@ import (
 )
 
 func (v *Viewer) drawCaption(p *kit.Pen, r kit.Rect, shown pane, l legend) {
-	p.Fill(r, p.Page, 0)
+	p.Fill(r, kit.Mix(p.Page, p.Surface, 0.7), 0)
 	r = r.Inset(10, 0)
 	strong, muted := kit.Style{Size: 12, Bold: true}, kit.Small.In(p.Muted)
 	switch {
@@ -73,7 +73,7 @@ func (v *Viewer) drawReadout(p *kit.Pen, r kit.Rect) {
 	if s.pointed != nil && card.Inset(-24, -24).Contains(s.pointer) {
 		card.Y = room.Y + captionHeight
 	}
-	p.Box(card, kit.Tint(p.Surface, 0.96), p.Line, 8)
+	p.Box(card, p.Surface, p.Line, 8)
 	card = card.Inset(12, 8)
 	for i, row := range rows {
 		line := card.CutTop(kit.Code.Leading())

@@ -7,8 +7,8 @@ import (
 	"math"
 	"strconv"
 
-	"fyne.io/fyne/v2/theme"
 	"golang.org/x/image/font"
+	"golang.org/x/image/font/gofont/gomono"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
 
@@ -26,12 +26,12 @@ type digits struct {
 }
 
 // valuesScale is the zoom, in units to a pixel, from which values are printed.
-const valuesScale = 56
+const valuesScale = 64
 
 // setSize draws the glyphs, unless they have that size already.
 func (d *digits) setSize(em int) (err error) {
 	if d.font == nil {
-		if d.font, err = opentype.Parse(theme.DefaultTextMonospaceFont().Content()); err != nil {
+		if d.font, err = opentype.Parse(gomono.TTF); err != nil {
 			return err
 		}
 	}
@@ -52,10 +52,10 @@ func (d *digits) setSize(em int) (err error) {
 }
 
 func (d *digits) print(dst *image.RGBA, v view.Viewport, s source, density float32) {
-	if v.Scale < valuesScale*float64(density) || d.setSize(int(min(v.Scale/6, 13*float64(density)))) != nil {
+	if v.Scale < valuesScale*float64(density) || d.setSize(int(min(v.Scale/6.5, 12*float64(density)))) != nil {
 		return
 	}
-	size, room := dst.Rect.Size(), int(v.Scale-2)/d.advance
+	size, room := dst.Rect.Size(), int(v.Scale*0.88)/d.advance
 	visible, pitch := v.Visible(size).Intersect(s.scene.Pair.Bounds()), d.em*5/4
 	var text []byte
 	var values []float64
@@ -63,9 +63,10 @@ func (d *digits) print(dst *image.RGBA, v view.Viewport, s source, density float
 		for x := visible.Min.X; x < visible.Max.X; x++ {
 			cell := v.Project(image.Rect(x, y, x+1, y+1), size)
 			middle := cell.Min.Add(cell.Max).Div(2)
-			inks := inksOn(dst.RGBAAt(min(max(middle.X, 0), size.X-1), min(max(middle.Y, 0), size.Y-1)))
-			view.Fill(dst, image.Rect(cell.Min.X, cell.Min.Y, cell.Max.X, cell.Min.Y+1), color.RGBA{A: 0xff})
-			view.Fill(dst, image.Rect(cell.Min.X, cell.Min.Y, cell.Min.X+1, cell.Max.Y), color.RGBA{A: 0xff})
+			ground := dst.RGBAAt(min(max(middle.X, 0), size.X-1), min(max(middle.Y, 0), size.Y-1))
+			inks, edge := inksOn(ground), color.RGBA{ground.R/2 + 40, ground.G/2 + 40, ground.B/2 + 40, 0xff}
+			view.Fill(dst, image.Rect(cell.Min.X, cell.Min.Y, cell.Max.X, cell.Min.Y+1), edge)
+			view.Fill(dst, image.Rect(cell.Min.X, cell.Min.Y, cell.Min.X+1, cell.Max.Y), edge)
 			values = s.values(values[:0], x, y, float64(middle.X) < s.wipe*float64(size.X))
 			for i, value := range values {
 				ink := inks[3]

@@ -37,7 +37,7 @@ type stage struct {
 	digits       *digits
 }
 
-const captionHeight = 28
+const captionHeight, paneGap = 28, 2
 
 // adopt keeps the view for images of the same size, and fits any others.
 func (s *stage) adopt(size image.Point) {
@@ -111,7 +111,7 @@ func (v *Viewer) outlines() (lines []outline) {
 
 // places returns a rectangle for each of n panes, all of one size in the screen's pixels.
 func (s *stage) places(n int, r kit.Rect) []kit.Rect {
-	const gap = 2
+	const gap = paneGap
 	columns, rows := arrange(n, r, s.size)
 	whole := func(length float32) float32 { return float32(math.Floor(float64(length*s.density))) / s.density }
 	w, h := whole((r.W+gap)/float32(columns)-gap), whole((r.H+gap)/float32(rows)-gap)
@@ -142,6 +142,7 @@ func (v *Viewer) drawStage(p *kit.Pen, r kit.Rect) {
 		return
 	}
 	for i, place := range s.places(len(s.shown.panes), r) {
+		p.Fill(kit.Rect{X: place.Right(), Y: place.Y, W: paneGap, H: place.H}, p.Line, 0)
 		v.drawCaption(p, place.CutTop(captionHeight), s.shown.panes[i], s.shown.legends[i])
 		p.Picture(place, s.shown.pictures[i])
 		v.drawPointer(p, place)

@@ -43,7 +43,7 @@ const (
 	IconQuestion Icon = ring + "M9.3 9.6C9.3 6.2 14.7 6.2 14.7 9.6C14.7 11.6 12 11.4 12 13.6M12 16.8V17"
 	IconRefresh  Icon = "M20 12A8 8 0 1 1 17.5 6.2L20 8.5M20 3.5V8.5H15"
 	IconRight    Icon = "M9 6L15 12L9 18"
-	IconSelect   Icon = "M4 8V4H8M11 4H13M16 4H20V8M20 11V13M20 16V20H16M13 20H11M8 20H4V16M4 13V11"
+	IconSelect   Icon = "M7 2V17H22M2 7H17V22"
 	IconSidebar  Icon = "M3 5H21V19H3ZM9 5V19"
 	IconSkip     Icon = ring + "M8 12H16"
 	IconStop     Icon = "M6 6H18V18H6Z"

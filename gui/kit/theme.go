@@ -9,6 +9,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"golang.org/x/image/font/gofont/gomono"
 )
 
 // Palette names the colours by their job.
@@ -33,15 +34,15 @@ func paletteOf(v fyne.ThemeVariant) *Palette {
 		return &Palette{
 			Page: rgb(0xf3f4f7), Surface: rgb(0xffffff), Raised: rgb(0xebedf2), Stage: rgb(0xdfe2e8),
 			Line: rgb(0xd9dce3), Hover: color.NRGBA{0x10, 0x18, 0x30, 0x12},
-			Ink: rgb(0x191c24), Muted: rgb(0x565d6e), Faint: rgb(0x7c8394),
+			Ink: rgb(0x191c24), Muted: rgb(0x565d6e), Faint: rgb(0x6d7486),
 			Accent: rgb(0x4553dc), OnAccent: rgb(0xffffff),
 			Good: rgb(0x13794a), Bad: rgb(0xc82538), Warning: rgb(0x9a5b00), Information: rgb(0x1668b8),
 		}
 	}
 	return &Palette{
-		Page: rgb(0x121318), Surface: rgb(0x1a1c23), Raised: rgb(0x272a34), Stage: rgb(0x0b0c0f),
-		Line: rgb(0x2d303b), Hover: color.NRGBA{0xff, 0xff, 0xff, 0x12},
-		Ink: rgb(0xe8eaf0), Muted: rgb(0xa0a6b6), Faint: rgb(0x747b8d),
+		Page: rgb(0x14151b), Surface: rgb(0x1c1e26), Raised: rgb(0x2a2d38), Stage: rgb(0x101116),
+		Line: rgb(0x30333f), Hover: color.NRGBA{0xff, 0xff, 0xff, 0x12},
+		Ink: rgb(0xe8eaf0), Muted: rgb(0xa0a6b6), Faint: rgb(0x82899b),
 		Accent: rgb(0x8b97ff), OnAccent: rgb(0x10122a),
 		Good: rgb(0x4fd18b), Bad: rgb(0xff6b7a), Warning: rgb(0xf2b84b), Information: rgb(0x62b6ff),
 	}
@@ -112,8 +113,13 @@ func (t Theme) Color(name fyne.ThemeColorName, v fyne.ThemeVariant) color.Color 
 	}
 }
 
-// Font implements fyne.Theme.
-func (Theme) Font(style fyne.TextStyle) fyne.Resource { return theme.DefaultTheme().Font(style) }
+// Font implements fyne.Theme. Fyne cuts the underscore off its own fixed font at many sizes, so that is Go Mono.
+func (Theme) Font(style fyne.TextStyle) fyne.Resource {
+	if style.Monospace {
+		return &fyne.StaticResource{StaticName: "Go-Mono.ttf", StaticContent: gomono.TTF}
+	}
+	return theme.DefaultTheme().Font(style)
+}
 
 // Icon implements fyne.Theme.
 func (Theme) Icon(name fyne.ThemeIconName) fyne.Resource { return theme.DefaultTheme().Icon(name) }

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/verdict"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -108,7 +109,7 @@ func (m *Matrix) Draw(p *kit.Pen, r kit.Rect) {
 func (m *Matrix) drawFilters(p *kit.Pen, r kit.Rect) {
 	counts, bad := m.cells().counts, 0
 	for status, n := range counts {
-		if !status.Good() {
+		if !status.Good() && (status != result.NotRun || m.Running == nil) {
 			bad += n
 		}
 	}
@@ -136,11 +137,10 @@ func (m *Matrix) drawFilters(p *kit.Pen, r kit.Rect) {
 
 // The measures of the table.
 const (
-	headHeight     = 56
-	narrowestCell  = 188
-	widestCell     = 300
-	compactPitch   = 56
-	thumbnailPitch = 186
+	headHeight    = 56
+	narrowestCell = 172
+	widestCell    = 260
+	compactPitch  = 56
 )
 
 func (m *Matrix) drawBody(p *kit.Pen, r kit.Rect) {
@@ -153,7 +153,7 @@ func (m *Matrix) drawBody(p *kit.Pen, r kit.Rect) {
 	head := r.CutTop(headHeight)
 	side := r.CutLeft(m.sideWidth(t))
 	width := float32(int(min(max((r.W-12)/float32(len(t.targets)), narrowestCell), widestCell)))
-	pitch := float32(thumbnailPitch)
+	pitch := float32(int((width-20)*9/16)) + 61 // the thumbnail is 16:9
 	if m.Compact {
 		pitch = compactPitch
 	}
@@ -197,7 +197,7 @@ func (m *Matrix) sideWidth(t *table) float32 {
 			longest = t.rows[i].workload
 		}
 	}
-	return float32(int(min(max(kit.Strong.Width(longest)+32, 116), 240)))
+	return float32(int(min(max(kit.Strong.Width(longest)+28, 104), 240)))
 }
 
 func (m *Matrix) drawRowHead(p *kit.Pen, r kit.Rect, row *row) {
@@ -235,8 +235,12 @@ func Summary(c *result.Cell) string {
 		return c.Cause
 	case len(c.Variations) > 0:
 		return c.Variations[0].Message
+	case a.Shown() != nil && a.Shown().From == c.Target:
+		return "the reference"
+	case a.Shown() != nil && a.Shown().Comparison.Verdict == verdict.Identical:
+		return "identical to " + a.Shown().From
 	case a.Shown() != nil && a.Shown().Comparison.Verdict != "":
-		return string(a.Shown().Comparison.Verdict) + " against " + a.Shown().From
+		return "within " + string(a.Shown().Comparison.Verdict) + " of " + a.Shown().From
 	default:
 		return "ran to a good end"
 	}
@@ -246,6 +250,8 @@ func (m *Matrix) drawCell(p *kit.Pen, r kit.Rect, c *result.Cell) {
 	mark, summary, border := p.Status(c.Status), Summary(c), p.Line
 	if m.Running[c.CellKey] {
 		mark = kit.Mark{Word: "running", Icon: kit.IconPlay, Colour: p.Accent}
+	} else if m.Running != nil && c.Status == result.NotRun && c.Cause == "" {
+		mark.Word = "waiting"
 	} else if !c.Status.Good() && c.Status != result.NotRun {
 		border = kit.Mix(p.Surface, mark.Colour, 0.55)
 	}

@@ -43,6 +43,7 @@ type Setup struct {
 	wide         bool
 	probing      kit.Task
 	waiting      string
+	showSlow     bool
 	showAbsences bool
 }
 
@@ -84,6 +85,7 @@ func (s *Setup) probe(wide bool) {
 		}
 		return runner.Targets(ctx, dir, loaded, runner.Observer{Status: func(host, text string) { status.Send(strings.TrimSpace(host + " " + text)) }})
 	}, func(found runner.Inventory, err error) {
+		s.showAbsences = s.showAbsences || len(found.Targets) < 2 || slices.ContainsFunc(found.Absences, func(a result.Absence) bool { return a.API == "" })
 		if s.inventory = &found; err != nil {
 			s.host.Fail(err)
 		}

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,8 +16,8 @@ func (s *Setup) Draw(p *kit.Pen, r kit.Rect) {
 	line := p.Foot(&r, 48)
 	line.CutTop(8)
 	p.Word(&line, "Repeats", kit.Body.In(p.Muted))
-	p.Place(line.CutLeft(72).Centre(72, 30), s.repeats)
-	p.Check(line.CutRight(120).Centre(120, kit.Control), "Until one fails", "Stop repeating a cell at its first failure", s.UntilFail, func() { s.UntilFail = !s.UntilFail })
+	p.Place(line.CutLeft(60).Centre(60, 30), s.repeats)
+	p.Check(line.CutRight(116).Centre(116, kit.Control), "Until one fails", "Stop repeating a cell at its first failure", s.UntilFail, func() { s.UntilFail = !s.UntilFail })
 	p.Place(r, s.sheet)
 }
 
@@ -39,12 +40,12 @@ func (s *Setup) drawSheet(p *kit.Pen, r *kit.Rect) {
 	p.Right(&head, allOrNone(ticks), kit.Button{Icon: kit.IconAdd, Look: kit.Quiet, Hint: "Add a command as a workload", Tap: s.AddWorkload})
 	for i, t := range ticks {
 		w := &s.Suite.Workloads[i]
-		p.Check(r.CutTop(26), w.Name, cmp.Or(w.Summary, w.Kernel, strings.Join(w.Command, " ")), t.on(), t.toggle)
+		p.Check(r.CutTop(24), w.Name, cmp.Or(w.Summary, w.Kernel, strings.Join(w.Command, " ")), t.on(), t.toggle)
 	}
 
 	p.Heading(r, "Variants")
 	for i, t := range s.variantTicks() {
-		p.Check(r.CutTop(26), t.name, variantWords(&s.Suite.Variants[i]), t.on(), t.toggle)
+		p.Check(r.CutTop(24), t.name, variantWords(&s.Suite.Variants[i]), t.on(), t.toggle)
 	}
 }
 
@@ -85,15 +86,33 @@ func (s *Setup) drawTargets(p *kit.Pen, r *kit.Rect) {
 			if targets[i].API != api {
 				continue
 			}
+			if targets[i].Slow && !ticks[i].on() && !s.showSlow {
+				continue
+			}
 			if !named && api != result.CPU {
-				r.CutTop(2)
-				p.Text(r.CutTop(20), apiNames[api], kit.Label.In(p.Muted))
+				p.Text(r.CutTop(18), apiNames[api], kit.Label.In(p.Muted))
 			}
 			named = true
-			drawTarget(p, r.CutTop(40), &targets[i], ticks[i])
+			drawTarget(p, r.CutTop(38), &targets[i], ticks[i])
 		}
 	}
+	slow := len(slices.DeleteFunc(slices.Clone(targets), func(t result.Target) bool { return !t.Slow }))
+	if slow > 0 {
+		disclose(p, r, kit.Count(slow, "slow target"), "These run only when ticked", &s.showSlow)
+	}
 	s.drawAbsences(p, r)
+}
+
+// disclose draws a line that shows or hides more, and cuts it off the top of r.
+func disclose(p *kit.Pen, r *kit.Rect, text, hint string, open *bool) {
+	line, icon := r.CutTop(24), kit.IconRight
+	if *open {
+		icon = kit.IconDown
+	}
+	p.Row(line.Inset(-6, 0), false, hint, func() { *open = !*open })
+	p.Sign(&line, icon, p.Faint)
+	line.CutLeft(2)
+	p.Text(line, text, kit.Small.In(p.Muted))
 }
 
 // drawConsent offers the targets that are not looked for unasked.
@@ -117,7 +136,7 @@ func (s *Setup) drawConsent(p *kit.Pen, r *kit.Rect) {
 func drawTarget(p *kit.Pen, r kit.Rect, t *result.Target, box tick) {
 	hint := strings.Join(append([]string{t.Name + ", " + t.Driver + " " + t.Version}, t.Notes...), ". ")
 	p.Row(r.Inset(-6, 0), false, hint, box.toggle)
-	r = r.Inset(0, 2)
+	r = r.Inset(0, 1)
 	line := r.CutTop(20)
 	p.Tick(&line, box.on())
 	p.Word(&line, t.ID, kit.Body)
@@ -138,26 +157,12 @@ func (s *Setup) drawAbsences(p *kit.Pen, r *kit.Rect) {
 	if len(absences) == 0 {
 		return
 	}
-	var names []string
+	if disclose(p, r, fmt.Sprint(len(absences), " not found, and why"), "The APIs and drivers that gave no target", &s.showAbsences); !s.showAbsences {
+		return
+	}
 	for _, a := range absences {
-		names = append(names, absentName(a))
+		p.Text(r.CutTop(24), strings.Join(strings.Fields(a.Host+" "+apiNames[a.API]+" "+a.Driver), " "), kit.Style{Size: 12, Bold: true})
+		p.Paragraph(r, a.Reason, kit.Small.In(p.Muted), 6)
+		p.Paragraph(r, a.Advice, kit.Small.In(p.Information), 6)
 	}
-	line, icon := r.CutTop(kit.Control), kit.IconRight
-	if s.showAbsences {
-		icon = kit.IconDown
-	}
-	p.Row(line.Inset(-6, 0), false, "Why these have no target", func() { s.showAbsences = !s.showAbsences })
-	p.Sign(&line, icon, p.Faint)
-	p.Text(line, "Not found: "+strings.Join(slices.Compact(slices.Clone(names)), ", "), kit.Small.In(p.Muted))
-	for i, a := range absences {
-		if s.showAbsences {
-			p.Text(r.CutTop(22), names[i], kit.Label.In(p.Muted))
-			p.Paragraph(r, a.Reason, kit.Small.In(p.Muted), 6)
-			p.Paragraph(r, a.Advice, kit.Small.In(p.Information), 6)
-		}
-	}
-}
-
-func absentName(a result.Absence) string {
-	return strings.Join(strings.Fields(a.Host+" "+apiNames[a.API]+" "+a.Driver), " ")
 }

@@ -107,6 +107,10 @@ func (m *Map) Beyond(floor float32, r Ramp, limit float64, under Painter) Painte
 	return overlay{under, top}
 }
 
+// pooledSamples is the most that are pooled afresh for a frame. That is sharper
+// than a coarser level, which may be enlarged up to twice, but slower.
+const pooledSamples = 2 << 20
+
 type shadedMap struct {
 	*Map
 	over  bool
@@ -117,6 +121,10 @@ func (s shadedMap) Size() image.Point { return s.plane.size }
 
 func (s shadedMap) Paint(dst *image.RGBA, v Viewport) {
 	level := coveringLevel(v.Scale)
+	if finer := newGrid(dst, v, s.plane.size, max(0, level-1)); finer.step > 1 && finer.samples() <= pooledSamples {
+		finer.paintLargest(&s.plane, level-1, s.over, s.shade)
+		return
+	}
 	g := newGrid(dst, v, s.plane.size, level)
 	g.paintNearest(s.over, func(width int) shadeFunc {
 		read, scratch := s.plane.level(level), make([]float32, width)

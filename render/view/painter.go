@@ -133,6 +133,59 @@ func spread(pixels []byte, colours []uint32, columns []int32, over bool) {
 	}
 }
 
+// samples is about how many of the level's lie in the area.
+func (g *grid) samples() float64 { return float64(g.area.Dx()*g.area.Dy()) * g.step * g.step }
+
+// paintLargest gives each pixel the largest of the samples whose centres it holds. The step must be from 1 to 2.
+func (g *grid) paintLargest(plane *pyramid, level int, over bool, shade func(colours []uint32, values []float32)) {
+	if g.area.Empty() {
+		return
+	}
+	// span is the first and last sample of the i-th of n pixels. Those at the ends also take what the image has beyond them.
+	span := func(start float64, i, n, samples int) (first, last int) {
+		edge := func(i int) int { return int(math.Ceil(start + (float64(i)-0.5)*g.step - 0.5)) }
+		first, last = edge(i), edge(i+1)-1
+		if i == 0 && first <= 2 {
+			first = 0
+		}
+		if i == n-1 && last >= samples-3 {
+			last = samples - 1
+		}
+		first = min(max(first, 0), samples-1)
+		return first, min(max(last, first), samples-1)
+	}
+	spans, columns := make([][2]int, g.area.Dx()), make([]int32, g.area.Dx())
+	for x := range spans {
+		spans[x][0], spans[x][1] = span(g.x, x, len(spans), g.size.X)
+		columns[x] = int32(x)
+	}
+	left := spans[0][0]
+	width := spans[len(spans)-1][1] + 1 - left
+	inBands(g.area.Dy(), func() func(y0, y1 int) {
+		read, scratch, merged := plane.level(level), make([]float32, width), make([]uint32, width)
+		values, colours := make([]float32, len(spans)), make([]uint32, len(spans))
+		return func(y0, y1 int) {
+			for y := y0; y < y1; y++ {
+				clear(merged)
+				for row, last := span(g.y, y, g.area.Dy(), g.size.Y); row <= last; row++ {
+					for i, v := range read(scratch, left, row)[:len(merged)] {
+						merged[i] = max(merged[i], magnitude(v))
+					}
+				}
+				for x, s := range spans {
+					largest := max(merged[s[0]-left], merged[s[1]-left])
+					for i := s[0] + 1; i < s[1]; i++ {
+						largest = max(largest, merged[i-left])
+					}
+					values[x] = fromMagnitude(largest)
+				}
+				shade(colours, values)
+				spread(g.pixels(y), colours, columns, over)
+			}
+		}
+	})
+}
+
 // tap is a place between two neighbouring samples.
 type tap struct {
 	first  int32
