@@ -116,16 +116,16 @@ func (a *App) drawRunBanners(p *kit.Pen, r *kit.Rect) {
 	switch {
 	case run.Imported:
 		p.Banner(r, kit.IconFolder, p.Information, "This run came from a bundle. Nothing in it has been run here.",
-			kit.Button{Text: "Run it here…", Look: kit.Quiet, Tap: func() { a.again(run.Cells, 0) }})
+			kit.Button{Text: "Run it here…", Look: kit.Link, Tap: func() { a.again(run.Cells, 0) }})
 	case run.Finished.IsZero() && run != a.running.run:
-		p.Banner(r, kit.IconAlert, p.Warning, "This run did not finish.", kit.Button{Text: "Resume", Look: kit.Quiet, Tap: func() { a.resume(run.ID) }})
+		p.Banner(r, kit.IconAlert, p.Warning, "This run did not finish.", kit.Button{Text: "Resume", Look: kit.Link, Tap: func() { a.resume(run.ID) }})
 	}
 	if n := len(run.Warnings); n > 0 {
-		p.Banner(r, kit.IconAlert, p.Warning, run.Warnings[0], kit.Button{Text: kit.Count(n, "warning"), Look: kit.Quiet, Tap: func() {
+		p.Banner(r, kit.IconAlert, p.Warning, run.Warnings[0], kit.Button{Text: kit.Count(n, "warning"), Look: kit.Link, Tap: func() {
 			a.host.Confirm("Warnings", "About run "+result.ShortID(run.ID)+":", strings.Join(run.Warnings, "\n\n"), "", nil)
 		}})
 	} else if run.Suite.Path == "" && len(a.memory.Recent) == 0 && run.Good() {
 		p.Banner(r, kit.IconFlask, p.Accent, "Every driver agrees with the reference. Three example kernels show what a failure looks like.",
-			kit.Button{Text: "Run the failing examples", Look: kit.Quiet, Tap: a.openExamples})
+			kit.Button{Text: "Run the failing examples", Look: kit.Link, Tap: a.openExamples})
 	}
 }

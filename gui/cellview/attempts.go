@@ -65,12 +65,12 @@ func (c *Page) drawAttempts(p *kit.Pen, r *kit.Rect) {
 
 // drawAttemptCard shows an attempt that stands for others, and cuts it off the top of r.
 func (c *Page) drawAttemptCard(p *kit.Pen, r *kit.Rect, a *result.Attempt, heading, title string) {
-	card := r.CutTop(92)
+	card := r.CutTop(84)
 	r.CutTop(kit.Gap)
 	card.W = min(card.W, 1000)
 	p.Box(card, p.Surface, p.Line, kit.Radius)
 	card = card.Inset(kit.Gap, kit.Gap)
-	c.thumbnails.DrawAttempt(p, card.CutLeft(136), a, a.Status)
+	c.thumbnails.DrawAttempt(p, card.CutLeft(120), a, a.Status)
 	card.CutLeft(12)
 	line := card.CutTop(30)
 	p.Right(&line,

@@ -179,7 +179,7 @@ func (c *Page) Draw(p *kit.Pen, r kit.Rect) {
 func (c *Page) drawCaveats(p *kit.Pen, r *kit.Rect) {
 	if c.title != "" && (c.Tab == Output || c.Tab == Logs) {
 		p.Banner(r, kit.IconFlask, p.Information, "Showing "+c.title+": "+cmp.Or(c.attempt.Cause, string(c.attempt.Status)),
-			kit.Button{Text: "Back to the cell's own", Look: kit.Quiet, Tap: func() { c.setAttempt(c.cell.Shown(), "") }})
+			kit.Button{Text: "Back to the cell's own", Look: kit.Link, Tap: func() { c.setAttempt(c.cell.Shown(), "") }})
 	}
 	if known := c.cell.Known; known != nil && c.Tab == Output {
 		p.Banner(r, kit.IconFlag, p.Muted, "Known: "+known.Reason+"  "+known.Link)

@@ -69,7 +69,8 @@ func (v *Viewer) drawFields(p *kit.Pen, r *kit.Rect, fields []verdict.Field) {
 	}
 	if len(shown) < len(fields) && !v.allFields {
 		line := r.CutTop(kit.Control)
-		p.Left(&line, kit.Button{Text: "Show all " + kit.Count(len(fields), "field"), Look: kit.Quiet, Tap: func() { v.allFields = true }})
+		line.X -= 10
+		p.Left(&line, kit.Button{Text: "Show all " + kit.Count(len(fields), "field"), Look: kit.Link, Tap: func() { v.allFields = true }})
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 	"math"
 	"strconv"
 
+	"fyne.io/fyne/v2/theme"
 	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/gomono"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
 
@@ -31,7 +31,7 @@ const valuesScale = 64
 // setSize draws the glyphs, unless they have that size already.
 func (d *digits) setSize(em int) (err error) {
 	if d.font == nil {
-		if d.font, err = opentype.Parse(gomono.TTF); err != nil {
+		if d.font, err = opentype.Parse(theme.DefaultTextMonospaceFont().Content()); err != nil {
 			return err
 		}
 	}

@@ -25,6 +25,7 @@ const (
 	Quiet       // no background until it is hovered
 	Primary
 	Active // switched on
+	Link   // Quiet, in the accent's colour
 )
 
 // On is Active for a switch that is on, and otherwise Quiet.
@@ -71,6 +72,8 @@ func (p *Pen) Button(r Rect, b Button) {
 	switch {
 	case b.Look == Quiet:
 		ink = p.Muted
+	case b.Look == Link:
+		ink = p.Accent
 	case b.Look == Normal || b.Tap == nil:
 		fill = p.Raised
 	case b.Look == Primary:

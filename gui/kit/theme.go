@@ -9,7 +9,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
-	"golang.org/x/image/font/gofont/gomono"
 )
 
 // Palette names the colours by their job.
@@ -113,10 +112,10 @@ func (t Theme) Color(name fyne.ThemeColorName, v fyne.ThemeVariant) color.Color 
 	}
 }
 
-// Font implements fyne.Theme. Fyne cuts the underscore off its own fixed font at many sizes, so that is Go Mono.
+// Font implements fyne.Theme.
 func (Theme) Font(style fyne.TextStyle) fyne.Resource {
 	if style.Monospace {
-		return &fyne.StaticResource{StaticName: "Go-Mono.ttf", StaticContent: gomono.TTF}
+		return fixedFont()
 	}
 	return theme.DefaultTheme().Font(style)
 }

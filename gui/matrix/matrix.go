@@ -167,8 +167,12 @@ func (m *Matrix) drawBody(p *kit.Pen, r kit.Rect) {
 	p.Wheel(whole, &m.down, &m.across)
 	m.down.Visible(len(t.rows), pitch, func(i int, y float32) {
 		m.across.Visible(len(t.targets), width, func(j int, x float32) {
+			place := kit.Rect{X: r.X + x, Y: r.Y + y, W: width, H: pitch}.Inset(4, 4)
 			if c := t.rows[i].cells[t.targets[j]]; c != nil {
-				m.drawCell(p, kit.Rect{X: r.X + x, Y: r.Y + y, W: width, H: pitch}.Inset(4, 4), c)
+				m.drawCell(p, place, c)
+			} else {
+				p.Box(place, p.Page, kit.Mix(p.Page, p.Line, 0.5), kit.Radius+1)
+				p.Fill(place.Centre(10, 2), p.Line, 1)
 			}
 		})
 	})

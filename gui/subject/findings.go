@@ -40,7 +40,8 @@ func (f *Findings) Draw(p *kit.Pen, r *kit.Rect, c *verdict.Comparison, visit fu
 	for i := range c.Findings {
 		if i == few && !f.all && f.Chosen < few {
 			line := r.CutTop(kit.Control)
-			p.Left(&line, kit.Button{Text: "Show all " + kit.Count(len(c.Findings), "finding"), Look: kit.Quiet, Tap: func() { f.all = true }})
+			line.X -= 10
+			p.Left(&line, kit.Button{Text: "Show all " + kit.Count(len(c.Findings), "finding"), Look: kit.Link, Tap: func() { f.all = true }})
 			break
 		}
 		f.drawFinding(p, r, &c.Findings[i], i, visit)
