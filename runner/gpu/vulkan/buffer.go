@@ -78,7 +78,7 @@ func (d *Device) hostBuffer(size int, usage uint32) (*buffer, error) {
 		return nil, err
 	}
 	var start unsafe.Pointer
-	if err := d.check("vkMapMemory", d.vk.MapMemory(d.handle, b.memory, 0, vk.WHOLE_SIZE, 0, &start)); err != nil {
+	if err := check("vkMapMemory", d.vk.MapMemory(d.handle, b.memory, 0, vk.WHOLE_SIZE, 0, &start)); err != nil {
 		return nil, err
 	}
 	b.mapped = unsafe.Slice((*byte)(start), size)
@@ -87,7 +87,7 @@ func (d *Device) hostBuffer(size int, usage uint32) (*buffer, error) {
 
 func (d *Device) newBuffer(size uint64, usage, properties uint32) (*buffer, error) {
 	b := &buffer{d: d}
-	if err := d.check("vkCreateBuffer", d.vk.CreateBuffer(d.handle, &vk.BufferCreateInfo{
+	if err := check("vkCreateBuffer", d.vk.CreateBuffer(d.handle, &vk.BufferCreateInfo{
 		SType: vk.STRUCTURE_TYPE_BUFFER_CREATE_INFO, Size: size, Usage: usage,
 	}, nil, &b.handle)); err != nil {
 		return nil, err
@@ -104,10 +104,10 @@ func (d *Device) newBuffer(size uint64, usage, properties uint32) (*buffer, erro
 			SType: vk.STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, Flags: vk.MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
 		})
 	}
-	if err := d.check("vkAllocateMemory", d.vk.AllocateMemory(d.handle, &info, nil, &b.memory)); err != nil {
+	if err := check("vkAllocateMemory", d.vk.AllocateMemory(d.handle, &info, nil, &b.memory)); err != nil {
 		return nil, err
 	}
-	return b, d.check("vkBindBufferMemory", d.vk.BindBufferMemory(d.handle, b.handle, b.memory, 0))
+	return b, check("vkBindBufferMemory", d.vk.BindBufferMemory(d.handle, b.handle, b.memory, 0))
 }
 
 // memoryType returns the first of the allowed types that has those properties.

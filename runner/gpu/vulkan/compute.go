@@ -34,7 +34,7 @@ func (d *Device) Compile(p gpu.Program) (gpu.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k, d.check("vkCreateComputePipelines", d.vk.CreateComputePipelines(d.handle, 0, 1, &vk.ComputePipelineCreateInfo{
+	return k, check("vkCreateComputePipelines", d.vk.CreateComputePipelines(d.handle, 0, 1, &vk.ComputePipelineCreateInfo{
 		SType: vk.STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, Flags: flags, Stage: stage, Layout: k.layout,
 	}, nil, &k.pipeline))
 }

@@ -2,7 +2,6 @@ package vulkan
 
 import (
 	"slices"
-	"time"
 	"unsafe"
 
 	"github.com/raydiff/raydiff/runner/gpu"
@@ -14,9 +13,7 @@ type Device struct {
 	vk       *vk.Commands
 	physical *physical
 
-	handle, queue, commands, fence vk.Handle
-
-	reportsFaults bool
+	handle, queue, commands vk.Handle
 }
 
 // Info implements gpu.Device.
@@ -42,7 +39,7 @@ func (p *physical) open(rayTracing bool) (*Device, error) {
 		},
 	}
 	if p.supports(version11) {
-		d.enableFeatures(&info, rayTracing)
+		p.enableFeatures(&info, rayTracing)
 	}
 	if err := check("vkCreateDevice", p.vk.CreateDevice(p.handle, &info, nil, &d.handle)); err != nil {
 		return nil, err
@@ -52,16 +49,14 @@ func (p *physical) open(rayTracing bool) (*Device, error) {
 
 // enableFeatures asks for every core feature that the device has, since a
 // user's SPIR-V may need any. Robust access stays off: it would hide the faults
-// that raydiff is run to find.
-func (d *Device) enableFeatures(info *vk.DeviceCreateInfo, rayTracing bool) {
-	p := d.physical
+// that raydiff is run to find. So does VK_EXT_device_fault: with it, NVIDIA's
+// driver 580 waits after a fault and does not report the lost device.
+func (p *physical) enableFeatures(info *vk.DeviceCreateInfo, rayTracing bool) {
 	core := vk.PhysicalDeviceFeatures2{SType: vk.STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2}
 	v11 := vk.PhysicalDeviceVulkan11Features{SType: vk.STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES}
 	v12 := vk.PhysicalDeviceVulkan12Features{SType: vk.STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES}
 	v13 := vk.PhysicalDeviceVulkan13Features{SType: vk.STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES}
-	fault := vk.PhysicalDeviceFaultFeaturesEXT{SType: vk.STRUCTURE_TYPE_PHYSICAL_DEVICE_FAULT_FEATURES_EXT}
 	link := func(structure unsafe.Pointer, next *unsafe.Pointer) { *next, core.PNext = core.PNext, structure }
-	var extensions []string
 	if p.supports(version12) {
 		link(unsafe.Pointer(&v11), &v11.PNext)
 		link(unsafe.Pointer(&v12), &v12.PNext)
@@ -69,15 +64,11 @@ func (d *Device) enableFeatures(info *vk.DeviceCreateInfo, rayTracing bool) {
 	if p.supports(version13) {
 		link(unsafe.Pointer(&v13), &v13.PNext)
 	}
-	if p.extensions[faultExtension] && p.vk.GetDeviceFaultInfoEXT != nil {
-		link(unsafe.Pointer(&fault), &fault.PNext)
-		extensions = append(extensions, faultExtension)
-	}
 	p.vk.GetPhysicalDeviceFeatures2(p.handle, &core)
 	core.Features.RobustBufferAccess, v13.RobustImageAccess, v11.ProtectedMemory = 0, 0, 0
-	v12.BufferDeviceAddressCaptureReplay, fault.DeviceFaultVendorBinary = 0, 0
-	d.reportsFaults = fault.DeviceFault != 0
+	v12.BufferDeviceAddressCaptureReplay = 0
 
+	var names []*byte
 	if rayTracing { // a device with the extensions must have these two features
 		structures := vk.PhysicalDeviceAccelerationStructureFeaturesKHR{
 			SType: vk.STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, AccelerationStructure: 1,
@@ -87,11 +78,9 @@ func (d *Device) enableFeatures(info *vk.DeviceCreateInfo, rayTracing bool) {
 		}
 		link(unsafe.Pointer(&structures), &structures.PNext)
 		link(unsafe.Pointer(&pipelines), &pipelines.PNext)
-		extensions = append(extensions, rayTracingExtensions()...)
-	}
-	var names []*byte
-	for _, name := range extensions {
-		names = append(names, cString(name))
+		for _, name := range rayTracingExtensions() {
+			names = append(names, cString(name))
+		}
 	}
 	info.PNext, info.EnabledExtensionCount, info.PpEnabledExtensionNames = unsafe.Pointer(&core), uint32(len(names)), unsafe.SliceData(names)
 }
@@ -99,23 +88,20 @@ func (d *Device) enableFeatures(info *vk.DeviceCreateInfo, rayTracing bool) {
 func (d *Device) prepareQueue(family uint32) error {
 	d.vk.GetDeviceQueue(d.handle, family, 0, &d.queue)
 	var pool vk.Handle
-	if err := d.check("vkCreateCommandPool", d.vk.CreateCommandPool(d.handle, &vk.CommandPoolCreateInfo{
+	if err := check("vkCreateCommandPool", d.vk.CreateCommandPool(d.handle, &vk.CommandPoolCreateInfo{
 		SType: vk.STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, Flags: vk.COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, QueueFamilyIndex: family,
 	}, nil, &pool)); err != nil {
 		return err
 	}
-	if err := d.check("vkAllocateCommandBuffers", d.vk.AllocateCommandBuffers(d.handle, &vk.CommandBufferAllocateInfo{
+	return check("vkAllocateCommandBuffers", d.vk.AllocateCommandBuffers(d.handle, &vk.CommandBufferAllocateInfo{
 		SType: vk.STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, CommandPool: pool, Level: vk.COMMAND_BUFFER_LEVEL_PRIMARY, CommandBufferCount: 1,
-	}, &d.commands)); err != nil {
-		return err
-	}
-	return d.check("vkCreateFence", d.vk.CreateFence(d.handle, &vk.FenceCreateInfo{SType: vk.STRUCTURE_TYPE_FENCE_CREATE_INFO}, nil, &d.fence))
+	}, &d.commands))
 }
 
 // submit runs the commands that record adds to d.commands, and waits for them.
 // What they wrote is then visible to later commands and to the host.
 func (d *Device) submit(record func()) error {
-	if err := d.check("vkBeginCommandBuffer", d.vk.BeginCommandBuffer(d.commands, &vk.CommandBufferBeginInfo{
+	if err := check("vkBeginCommandBuffer", d.vk.BeginCommandBuffer(d.commands, &vk.CommandBufferBeginInfo{
 		SType: vk.STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, Flags: vk.COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
 	})); err != nil {
 		return err
@@ -126,22 +112,13 @@ func (d *Device) submit(record func()) error {
 			SType: vk.STRUCTURE_TYPE_MEMORY_BARRIER, SrcAccessMask: vk.ACCESS_MEMORY_WRITE_BIT,
 			DstAccessMask: vk.ACCESS_MEMORY_READ_BIT | vk.ACCESS_MEMORY_WRITE_BIT | vk.ACCESS_HOST_READ_BIT,
 		}, 0, nil, 0, nil)
-	if err := d.check("vkEndCommandBuffer", d.vk.EndCommandBuffer(d.commands)); err != nil {
+	if err := check("vkEndCommandBuffer", d.vk.EndCommandBuffer(d.commands)); err != nil {
 		return err
 	}
-	if err := d.check("vkQueueSubmit", d.vk.QueueSubmit(d.queue, 1, &vk.SubmitInfo{
+	if err := check("vkQueueSubmit", d.vk.QueueSubmit(d.queue, 1, &vk.SubmitInfo{
 		SType: vk.STRUCTURE_TYPE_SUBMIT_INFO, CommandBufferCount: 1, PCommandBuffers: &d.commands,
-	}, d.fence)); err != nil {
+	}, 0)); err != nil {
 		return err
 	}
-	// The agent holds the time limit.
-	const all = 1
-	r := vk.Result(vk.TIMEOUT)
-	for r == vk.TIMEOUT {
-		r = d.vk.WaitForFences(d.handle, 1, &d.fence, all, uint64(100*time.Millisecond))
-	}
-	if err := d.check("vkWaitForFences", r); err != nil {
-		return err
-	}
-	return d.check("vkResetFences", d.vk.ResetFences(d.handle, 1, &d.fence))
+	return check("vkQueueWaitIdle", d.vk.QueueWaitIdle(d.queue))
 }

@@ -175,7 +175,7 @@ func TestALostDeviceIsACrashWithItsName(t *testing.T) {
 		testenv.Missing(t, "Vulkan's headers: "+string(out))
 	}
 	a := workertest.Run(t, worker.Job{API: result.Vulkan, Workload: builtin("math")}, nil, append(env, "LD_LIBRARY_PATH="+folder)...)
-	if a.Status != result.Crash || !strings.HasPrefix(a.Cause, "vkWaitForFences: VK_ERROR_DEVICE_LOST (the device was lost") || len(a.Code) != 1 {
+	if a.Status != result.Crash || !strings.HasPrefix(a.Cause, "vkQueueWaitIdle: VK_ERROR_DEVICE_LOST (the device was lost") || len(a.Code) != 1 {
 		t.Errorf("got %s: %s, with code %v", a.Status, a.Cause, a.Code)
 	}
 }

@@ -1,9 +1,6 @@
 package vulkan
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/raydiff/raydiff/runner/gpu"
 	"github.com/raydiff/raydiff/runner/gpu/vulkan/vk"
 )
@@ -39,36 +36,4 @@ func meaning(r vk.Result) string {
 		return "invalid input, or a failure inside the driver"
 	}
 	return ""
-}
-
-// check is the package's check, with what the driver knows of why a device was lost.
-func (d *Device) check(call string, r vk.Result) error {
-	if r == vk.ERROR_DEVICE_LOST && d.reportsFaults {
-		if fault := d.fault(); fault != "" {
-			return &gpu.Error{Call: call, Name: r.String(), Text: "the device was lost: " + fault}
-		}
-	}
-	return check(call, r)
-}
-
-// fault describes a lost device's first bad access, from VK_EXT_device_fault.
-func (d *Device) fault() string {
-	var addresses [16]vk.DeviceFaultAddressInfoEXT
-	counts := vk.DeviceFaultCountsEXT{SType: vk.STRUCTURE_TYPE_DEVICE_FAULT_COUNTS_EXT, AddressInfoCount: uint32(len(addresses))}
-	info := vk.DeviceFaultInfoEXT{SType: vk.STRUCTURE_TYPE_DEVICE_FAULT_INFO_EXT, PAddressInfos: &addresses[0]}
-	if r := d.vk.GetDeviceFaultInfoEXT(d.handle, &counts, &info); r != vk.SUCCESS && r != vk.INCOMPLETE {
-		return ""
-	}
-	accesses := map[uint32]string{
-		vk.DEVICE_FAULT_ADDRESS_TYPE_READ_INVALID_EXT:    "read",
-		vk.DEVICE_FAULT_ADDRESS_TYPE_WRITE_INVALID_EXT:   "write",
-		vk.DEVICE_FAULT_ADDRESS_TYPE_EXECUTE_INVALID_EXT: "execution",
-	}
-	description := gpu.String(info.Description[:])
-	for _, a := range addresses {
-		if access, ok := accesses[a.AddressType]; ok {
-			return strings.TrimSuffix(fmt.Sprintf("invalid %s at %#x; %s", access, a.ReportedAddress, description), "; ")
-		}
-	}
-	return description
 }

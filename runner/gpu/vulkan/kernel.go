@@ -62,22 +62,22 @@ func (k *kernel) describeBindings(kinds []uint32) error {
 		sizes[i] = vk.DescriptorPoolSize{Type: kind, DescriptorCount: 1}
 	}
 	var setLayout, pool vk.Handle
-	if err := d.check("vkCreateDescriptorSetLayout", d.vk.CreateDescriptorSetLayout(d.handle, &vk.DescriptorSetLayoutCreateInfo{
+	if err := check("vkCreateDescriptorSetLayout", d.vk.CreateDescriptorSetLayout(d.handle, &vk.DescriptorSetLayoutCreateInfo{
 		SType: vk.STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, BindingCount: count, PBindings: &bindings[0],
 	}, nil, &setLayout)); err != nil {
 		return err
 	}
-	if err := d.check("vkCreateDescriptorPool", d.vk.CreateDescriptorPool(d.handle, &vk.DescriptorPoolCreateInfo{
+	if err := check("vkCreateDescriptorPool", d.vk.CreateDescriptorPool(d.handle, &vk.DescriptorPoolCreateInfo{
 		SType: vk.STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, MaxSets: 1, PoolSizeCount: count, PPoolSizes: &sizes[0],
 	}, nil, &pool)); err != nil {
 		return err
 	}
-	if err := d.check("vkAllocateDescriptorSets", d.vk.AllocateDescriptorSets(d.handle, &vk.DescriptorSetAllocateInfo{
+	if err := check("vkAllocateDescriptorSets", d.vk.AllocateDescriptorSets(d.handle, &vk.DescriptorSetAllocateInfo{
 		SType: vk.STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, DescriptorPool: pool, DescriptorSetCount: 1, PSetLayouts: &setLayout,
 	}, &k.set)); err != nil {
 		return err
 	}
-	return d.check("vkCreatePipelineLayout", d.vk.CreatePipelineLayout(d.handle, &vk.PipelineLayoutCreateInfo{
+	return check("vkCreatePipelineLayout", d.vk.CreatePipelineLayout(d.handle, &vk.PipelineLayoutCreateInfo{
 		SType: vk.STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, SetLayoutCount: 1, PSetLayouts: &setLayout, PushConstantRangeCount: 1,
 		PPushConstantRanges: &vk.PushConstantRange{StageFlags: k.stage, Size: uint32(unsafe.Sizeof(gpu.Frame{}.Words()))},
 	}, nil, &k.layout))
@@ -125,7 +125,7 @@ func (d *Device) newStage(stage uint32, code []byte, entry string) (vk.PipelineS
 	words := make([]uint32, len(code)/4) // for their alignment
 	copy(gpu.Bytes(words), code)
 	info := vk.PipelineShaderStageCreateInfo{SType: vk.STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, Stage: stage, PName: cString(entry)}
-	err := d.check("vkCreateShaderModule", d.vk.CreateShaderModule(d.handle, &vk.ShaderModuleCreateInfo{
+	err := check("vkCreateShaderModule", d.vk.CreateShaderModule(d.handle, &vk.ShaderModuleCreateInfo{
 		SType: vk.STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, CodeSize: uintptr(len(code)), PCode: &words[0],
 	}, nil, &info.Module))
 	return info, err

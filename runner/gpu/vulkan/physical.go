@@ -14,10 +14,7 @@ import (
 // RayTracing is among the Features of a device that has ray-tracing pipelines.
 const RayTracing = "ray-tracing"
 
-const (
-	pipelineExtension = "VK_KHR_ray_tracing_pipeline"
-	faultExtension    = "VK_EXT_device_fault"
-)
+const pipelineExtension = "VK_KHR_ray_tracing_pipeline"
 
 func rayTracingExtensions() []string {
 	return []string{pipelineExtension, "VK_KHR_acceleration_structure", "VK_KHR_deferred_host_operations"}

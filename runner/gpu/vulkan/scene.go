@@ -88,7 +88,7 @@ func (d *Device) build(level uint32, geometry vk.AccelerationStructureGeometryKH
 	if err != nil {
 		return 0, err
 	}
-	if err := d.check("vkCreateAccelerationStructureKHR", d.vk.CreateAccelerationStructureKHR(d.handle, &vk.AccelerationStructureCreateInfoKHR{
+	if err := check("vkCreateAccelerationStructureKHR", d.vk.CreateAccelerationStructureKHR(d.handle, &vk.AccelerationStructureCreateInfoKHR{
 		SType: vk.STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR, Buffer: storage.handle, Size: sizes.AccelerationStructureSize, Type: level,
 	}, nil, &info.DstAccelerationStructure)); err != nil {
 		return 0, err

@@ -6,12 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"unsafe"
 
 	"github.com/raydiff/raydiff/render/testenv"
 	"github.com/raydiff/raydiff/runner/gpu/glsl"
 	"github.com/raydiff/raydiff/runner/gpu/headertest"
-	"github.com/raydiff/raydiff/runner/gpu/vulkan/vk"
 )
 
 func TestNumbersAgreeWithTheHeaders(t *testing.T) {
@@ -107,21 +105,5 @@ func TestOldDevicesSkipNewModules(t *testing.T) {
 		if err := p.accepts(m); (err == nil) != accepted {
 			t.Errorf("%+v: %v", m, err)
 		}
-	}
-}
-
-func TestALostDeviceNamesTheBadAccess(t *testing.T) {
-	d := Device{reportsFaults: true, vk: &vk.Commands{
-		GetDeviceFaultInfoEXT: func(_ vk.Handle, counts *vk.DeviceFaultCountsEXT, info *vk.DeviceFaultInfoEXT) vk.Result {
-			copy(info.Description[:], "page fault")
-			unsafe.Slice(info.PAddressInfos, counts.AddressInfoCount)[1] = vk.DeviceFaultAddressInfoEXT{
-				AddressType: vk.DEVICE_FAULT_ADDRESS_TYPE_WRITE_INVALID_EXT, ReportedAddress: 0x4000001000,
-			}
-			return vk.SUCCESS
-		},
-	}}
-	const want = "vkQueueSubmit: VK_ERROR_DEVICE_LOST (the device was lost: invalid write at 0x4000001000; page fault)"
-	if got := d.check("vkQueueSubmit", vk.ERROR_DEVICE_LOST); got.Error() != want {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -76,7 +76,7 @@ func (t *tracer) newPipeline(codes [3][]byte, flags uint32, layout vk.Handle) (v
 		}
 	}
 	var pipeline vk.Handle
-	err := t.check("vkCreateRayTracingPipelinesKHR", t.vk.CreateRayTracingPipelinesKHR(t.handle, 0, 0, 1, &vk.RayTracingPipelineCreateInfoKHR{
+	err := check("vkCreateRayTracingPipelinesKHR", t.vk.CreateRayTracingPipelinesKHR(t.handle, 0, 0, 1, &vk.RayTracingPipelineCreateInfoKHR{
 		SType: vk.STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR, Flags: flags, Layout: layout, MaxPipelineRayRecursionDepth: 1,
 		StageCount: uint32(len(stages)), PStages: &stages[0], GroupCount: uint32(len(groups)), PGroups: &groups[0],
 	}, nil, &pipeline))
@@ -90,7 +90,7 @@ func (t *tracer) bindingTable(pipeline vk.Handle) (table [3]vk.StridedDeviceAddr
 	stride := alignUp(uint64(limits.ShaderGroupHandleSize), uint64(limits.ShaderGroupHandleAlignment))
 	for i := range table {
 		record := make([]byte, stride)
-		if err := t.check("vkGetRayTracingShaderGroupHandlesKHR", t.vk.GetRayTracingShaderGroupHandlesKHR(
+		if err := check("vkGetRayTracingShaderGroupHandlesKHR", t.vk.GetRayTracingShaderGroupHandlesKHR(
 			t.handle, pipeline, uint32(i), 1, uintptr(limits.ShaderGroupHandleSize), unsafe.Pointer(&record[0]))); err != nil {
 			return table, err
 		}

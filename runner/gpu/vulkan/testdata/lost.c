@@ -6,7 +6,7 @@
 #include <vulkan/vulkan_core.h>
 
 static PFN_vkCmdPushConstants push;
-static PFN_vkWaitForFences wait;
+static PFN_vkQueueWaitIdle wait;
 static int lost;
 
 static void *real(const char *name) { return dlsym(dlopen(LOADER, RTLD_NOW), name); }
@@ -18,8 +18,8 @@ static void pushConstants(VkCommandBuffer commands, VkPipelineLayout layout, VkS
     push(commands, layout, stages, offset, size, values);
 }
 
-static VkResult waitForFences(VkDevice device, uint32_t n, const VkFence *fences, VkBool32 all, uint64_t timeout) {
-    VkResult result = wait(device, n, fences, all, timeout);
+static VkResult waitIdle(VkQueue queue) {
+    VkResult result = wait(queue);
     return lost ? VK_ERROR_DEVICE_LOST : result;
 }
 
@@ -33,9 +33,9 @@ PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name) 
         push = (PFN_vkCmdPushConstants)found;
         return (PFN_vkVoidFunction)pushConstants;
     }
-    if (!strcmp(name, "vkWaitForFences")) {
-        wait = (PFN_vkWaitForFences)found;
-        return (PFN_vkVoidFunction)waitForFences;
+    if (!strcmp(name, "vkQueueWaitIdle")) {
+        wait = (PFN_vkQueueWaitIdle)found;
+        return (PFN_vkVoidFunction)waitIdle;
     }
     return found;
 }

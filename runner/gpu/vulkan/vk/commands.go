@@ -26,7 +26,6 @@ type Commands struct {
 	CreateDescriptorPool                     func(device Handle, pCreateInfo *DescriptorPoolCreateInfo, pAllocator unsafe.Pointer, pDescriptorPool *Handle) Result
 	CreateDescriptorSetLayout                func(device Handle, pCreateInfo *DescriptorSetLayoutCreateInfo, pAllocator unsafe.Pointer, pSetLayout *Handle) Result
 	CreateDevice                             func(physicalDevice Handle, pCreateInfo *DeviceCreateInfo, pAllocator unsafe.Pointer, pDevice *Handle) Result
-	CreateFence                              func(device Handle, pCreateInfo *FenceCreateInfo, pAllocator unsafe.Pointer, pFence *Handle) Result
 	CreatePipelineLayout                     func(device Handle, pCreateInfo *PipelineLayoutCreateInfo, pAllocator unsafe.Pointer, pPipelineLayout *Handle) Result
 	CreateRayTracingPipelinesKHR             func(device Handle, deferredOperation Handle, pipelineCache Handle, createInfoCount uint32, pCreateInfos *RayTracingPipelineCreateInfoKHR, pAllocator unsafe.Pointer, pPipelines *Handle) Result `optional:"true"`
 	CreateShaderModule                       func(device Handle, pCreateInfo *ShaderModuleCreateInfo, pAllocator unsafe.Pointer, pShaderModule *Handle) Result
@@ -39,7 +38,6 @@ type Commands struct {
 	GetAccelerationStructureDeviceAddressKHR func(device Handle, pInfo *AccelerationStructureDeviceAddressInfoKHR) uint64                                                                                                 `optional:"true"`
 	GetBufferDeviceAddress                   func(device Handle, pInfo *BufferDeviceAddressInfo) uint64
 	GetBufferMemoryRequirements              func(device Handle, buffer Handle, pMemoryRequirements *MemoryRequirements)
-	GetDeviceFaultInfoEXT                    func(device Handle, pFaultCounts *DeviceFaultCountsEXT, pFaultInfo *DeviceFaultInfoEXT) Result `optional:"true"`
 	GetDeviceQueue                           func(device Handle, queueFamilyIndex uint32, queueIndex uint32, pQueue *Handle)
 	GetPhysicalDeviceFeatures2               func(physicalDevice Handle, pFeatures *PhysicalDeviceFeatures2)
 	GetPhysicalDeviceMemoryProperties        func(physicalDevice Handle, pMemoryProperties *PhysicalDeviceMemoryProperties)
@@ -49,7 +47,6 @@ type Commands struct {
 	GetRayTracingShaderGroupHandlesKHR       func(device Handle, pipeline Handle, firstGroup uint32, groupCount uint32, dataSize uintptr, pData unsafe.Pointer) Result `optional:"true"`
 	MapMemory                                func(device Handle, memory Handle, offset uint64, size uint64, flags uint32, ppData *unsafe.Pointer) Result
 	QueueSubmit                              func(queue Handle, submitCount uint32, pSubmits *SubmitInfo, fence Handle) Result
-	ResetFences                              func(device Handle, fenceCount uint32, pFences *Handle) Result
+	QueueWaitIdle                            func(queue Handle) Result
 	UpdateDescriptorSets                     func(device Handle, descriptorWriteCount uint32, pDescriptorWrites *WriteDescriptorSet, descriptorCopyCount uint32, pDescriptorCopies unsafe.Pointer)
-	WaitForFences                            func(device Handle, fenceCount uint32, pFences *Handle, waitAll uint32, timeout uint64) Result
 }

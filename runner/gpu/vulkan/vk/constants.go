@@ -23,9 +23,6 @@ const (
 	COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT                         = 1 << 1
 	DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR                           = 1000150000
 	DESCRIPTOR_TYPE_STORAGE_BUFFER                                       = 7
-	DEVICE_FAULT_ADDRESS_TYPE_EXECUTE_INVALID_EXT                        = 3
-	DEVICE_FAULT_ADDRESS_TYPE_READ_INVALID_EXT                           = 1
-	DEVICE_FAULT_ADDRESS_TYPE_WRITE_INVALID_EXT                          = 2
 	ERROR_DEVICE_LOST                                                    = -4
 	ERROR_EXTENSION_NOT_PRESENT                                          = -7
 	ERROR_FEATURE_NOT_PRESENT                                            = -8
@@ -41,7 +38,6 @@ const (
 	GEOMETRY_OPAQUE_BIT_KHR                                              = 1 << 0
 	GEOMETRY_TYPE_INSTANCES_KHR                                          = 2
 	GEOMETRY_TYPE_TRIANGLES_KHR                                          = 0
-	INCOMPLETE                                                           = 5
 	INDEX_TYPE_UINT32                                                    = 1
 	MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT                                   = 1 << 1
 	MEMORY_PROPERTY_DEVICE_LOCAL_BIT                                     = 1 << 0
@@ -79,10 +75,7 @@ const (
 	STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO                          = 34
 	STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO                     = 32
 	STRUCTURE_TYPE_DEVICE_CREATE_INFO                                    = 3
-	STRUCTURE_TYPE_DEVICE_FAULT_COUNTS_EXT                               = 1000341001
-	STRUCTURE_TYPE_DEVICE_FAULT_INFO_EXT                                 = 1000341002
 	STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO                              = 2
-	STRUCTURE_TYPE_FENCE_CREATE_INFO                                     = 8
 	STRUCTURE_TYPE_INSTANCE_CREATE_INFO                                  = 1
 	STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO                            = 1000060000
 	STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO                                  = 5
@@ -90,7 +83,6 @@ const (
 	STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR   = 1000150013
 	STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR = 1000150014
 	STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES                     = 1000196000
-	STRUCTURE_TYPE_PHYSICAL_DEVICE_FAULT_FEATURES_EXT                    = 1000341000
 	STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2                            = 1000059000
 	STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES                         = 1000071004
 	STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT           = 1000212000
@@ -109,7 +101,6 @@ const (
 	STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET                                  = 35
 	STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR       = 1000150007
 	SUCCESS                                                              = 0
-	TIMEOUT                                                              = 2
 	VENDOR_ID_MESA                                                       = 0x10005
 	WHOLE_SIZE                                                           = 1<<64 - 1
 )

@@ -246,32 +246,6 @@ type DeviceCreateInfo struct {
 	PEnabledFeatures        unsafe.Pointer
 }
 
-type DeviceFaultAddressInfoEXT struct {
-	_                structs.HostLayout
-	AddressType      uint32
-	ReportedAddress  uint64
-	AddressPrecision uint64
-}
-
-type DeviceFaultCountsEXT struct {
-	_                structs.HostLayout
-	SType            uint32
-	PNext            unsafe.Pointer
-	AddressInfoCount uint32
-	VendorInfoCount  uint32
-	VendorBinarySize uint64
-}
-
-type DeviceFaultInfoEXT struct {
-	_                 structs.HostLayout
-	SType             uint32
-	PNext             unsafe.Pointer
-	Description       [256]byte
-	PAddressInfos     *DeviceFaultAddressInfoEXT
-	PVendorInfos      unsafe.Pointer
-	PVendorBinaryData unsafe.Pointer
-}
-
 type DeviceQueueCreateInfo struct {
 	_                structs.HostLayout
 	SType            uint32
@@ -293,13 +267,6 @@ type Extent3D struct {
 	Width  uint32
 	Height uint32
 	Depth  uint32
-}
-
-type FenceCreateInfo struct {
-	_     structs.HostLayout
-	SType uint32
-	PNext unsafe.Pointer
-	Flags uint32
 }
 
 type InstanceCreateInfo struct {
@@ -390,14 +357,6 @@ type PhysicalDeviceDriverProperties struct {
 	DriverName         [256]byte
 	DriverInfo         [256]byte
 	ConformanceVersion ConformanceVersion
-}
-
-type PhysicalDeviceFaultFeaturesEXT struct {
-	_                       structs.HostLayout
-	SType                   uint32
-	PNext                   unsafe.Pointer
-	DeviceFault             uint32
-	DeviceFaultVendorBinary uint32
 }
 
 type PhysicalDeviceFeatures struct {
