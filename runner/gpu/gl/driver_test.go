@@ -13,12 +13,21 @@ import (
 
 func TestMain(m *testing.M) { workertest.Main(m) }
 
+// run does a job on a software driver's device, which Mesa lists after any cards.
+func run(t *testing.T, driver string, job worker.Job, files map[string]string) workertest.Attempt {
+	t.Helper()
+	env := software.GL(t, driver)
+	job.API = result.GL
+	job.Index += len(workertest.Probe(t, result.GL, env...).Devices) - 1
+	return workertest.Run(t, job, files, env...)
+}
+
 func TestBuiltinsPassOnLlvmpipe(t *testing.T) {
 	small := result.Params{Width: 96, Height: 54, Samples: 3}
 	for name, params := range map[string]result.Params{"spheres": small, "cornell": small, "math": {}, "raster": small} {
 		t.Run(name, func(t *testing.T) {
 			w := result.Workload{Builtin: name, Params: params}
-			a := workertest.Run(t, worker.Job{API: result.GL, Workload: w}, nil, software.GL(t, "llvmpipe")...)
+			a := run(t, "llvmpipe", worker.Job{Workload: w}, nil)
 			for _, c := range a.Judge(t, workertest.Reference(t, w)) {
 				if !c.Verdict.Passes() {
 					t.Errorf("%+v", c.Findings)
@@ -35,12 +44,11 @@ func TestBuiltinsPassOnLlvmpipe(t *testing.T) {
 }
 
 func TestOldOpenGLSkipsKernelsAndSaysSo(t *testing.T) {
-	env := software.GL(t, "softpipe")
 	const reason = "compute shaders need OpenGL 4.3, and the driver has 3.3"
-	if p := workertest.Probe(t, result.GL, env...); len(p.Devices) == 0 || !strings.Contains(strings.Join(p.Devices[0].Notes, ""), reason) {
+	if p := workertest.Probe(t, result.GL, software.GL(t, "softpipe")...); len(p.Devices) == 0 || !strings.Contains(strings.Join(p.Devices[len(p.Devices)-1].Notes, ""), reason) {
 		t.Errorf("the probe gives %+v", p)
 	}
-	if a := workertest.Run(t, worker.Job{API: result.GL, Workload: result.Workload{Builtin: "math"}}, nil, env...); a.Status != result.Skip || a.Cause != reason {
+	if a := run(t, "softpipe", worker.Job{Workload: result.Workload{Builtin: "math"}}, nil); a.Status != result.Skip || a.Cause != reason {
 		t.Errorf("got %s: %s", a.Status, a.Cause)
 	}
 }
@@ -49,11 +57,10 @@ func TestFailuresToStartAreNamed(t *testing.T) {
 	files := map[string]string{"k.kernel": "\n\nfloat value(Frame frame, uint i) { return nothing; }"}
 	for want, job := range map[string]worker.Job{
 		"glCompileShader: GL_COMPILE_STATUS is false: k.kernel:3(": {Workload: result.Workload{Kernel: "k.kernel"}},
-		"device 99 was asked for":                                  {Index: 99, Health: true},
+		"was asked for, and the driver shows":                      {Index: 99, Health: true},
 		"GL_MAX_RENDERBUFFER_SIZE":                                 {Workload: result.Workload{Builtin: "raster", Params: result.Params{Width: 1 << 20, Height: 1}}},
 	} {
-		job.API = result.GL
-		if a := workertest.Run(t, job, files, software.GL(t, "llvmpipe")...); a.Status != result.Error || !strings.Contains(a.Cause, want) {
+		if a := run(t, "llvmpipe", job, files); a.Status != result.Error || !strings.Contains(a.Cause, want) {
 			t.Errorf("got %s: %s; want %q", a.Status, a.Cause, want)
 		}
 	}

@@ -79,8 +79,8 @@ const separator = "\n\n"
 
 // NameFiles turns the places in a compiler's log of Text into the sources' own names and lines.
 func (s Shader) NameFiles(log string) string {
-	// glslang's places are "ERROR: 0:14:", Mesa's "0:14(7):" and NVIDIA's "0(14) :".
-	place := regexp.MustCompile(`(?m)^((?:ERROR: |WARNING: )?)0(?::(\d+)|\((\d+)\) ?)`)
+	// glslang's places are "ERROR: stdin:14:", Mesa's "0:14(7):" and NVIDIA's "0(14) :".
+	place := regexp.MustCompile(`(?m)^((?:ERROR: |WARNING: )?)(?:0|stdin)(?::(\d+)|\((\d+)\) ?)`)
 	return place.ReplaceAllStringFunc(log, func(match string) string {
 		m := place.FindStringSubmatch(match)
 		line, _ := strconv.Atoi(m[2] + m[3]) // one that overflows is in no source

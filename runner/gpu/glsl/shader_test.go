@@ -62,10 +62,10 @@ func TestEmbeddedSPIRVIsValidAndWhatGlslangMakes(t *testing.T) {
 func TestNameFiles(t *testing.T) {
 	s := glsl.Shader{Head: "#version 450\n", Sources: []gpu.Source{{Name: "prelude.glsl", Text: "a\nb"}, {Name: "my $1.kernel", Text: "c\nd\n"}}}
 	for log, want := range map[string]string{
-		"ERROR: 0:6: 'd' : undeclared\nERROR: 2 compilation errors.": "ERROR: my $1.kernel:2: 'd' : undeclared\nERROR: 2 compilation errors.",
-		"0:3(1): error: `b' undeclared":                              "prelude.glsl:2(1): error: `b' undeclared",
-		"0(5) : error C1503: undefined variable":                     "my $1.kernel:1: error C1503: undefined variable",
-		"0:1(1): error\n0:99(1): error":                              "0:1(1): error\n0:99(1): error",
+		"ERROR: stdin:6: 'd' : undeclared\nERROR: 2 compilation errors.": "ERROR: my $1.kernel:2: 'd' : undeclared\nERROR: 2 compilation errors.",
+		"0:3(1): error: `b' undeclared":                                  "prelude.glsl:2(1): error: `b' undeclared",
+		"0(5) : error C1503: undefined variable":                         "my $1.kernel:1: error C1503: undefined variable",
+		"0:1(1): error\n0:99(1): error":                                  "0:1(1): error\n0:99(1): error",
 	} {
 		if got := s.NameFiles(log); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -101,9 +101,10 @@ func TestALoopThatTheDriverCutsShortIsNamed(t *testing.T) {
 		"llvmpipe": {result.GL, software.GL(t, "llvmpipe")}, "lavapipe": {result.Vulkan, software.Vulkan(t, "lavapipe")},
 		"lavapipe26": {result.Vulkan, software.Vulkan(t, "lavapipe26")},
 	} {
+		last := len(workertest.Probe(t, c.api, c.env...).Devices) - 1 // Mesa lists any cards first
 		for _, turns := range []uint32{60_000, 70_000} {
 			w := result.Workload{Kernel: "k.kernel", Params: result.Params{Width: 1, Height: 1, Seed: turns}}
-			a := workertest.Run(t, worker.Job{API: c.api, Workload: w}, files, c.env...)
+			a := workertest.Run(t, worker.Job{API: c.api, Index: last, Workload: w}, files, c.env...)
 			dump, _ := os.ReadFile(filepath.Join(a.Dir, "output.txt"))
 			right, named := strings.HasSuffix(string(dump), fmt.Sprintf(" %d\n", turns)), a.Cause == glsl.ErrLoopCut.Error()
 			if !right && (!named || turns < 65535) {

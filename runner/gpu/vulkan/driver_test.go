@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -38,7 +39,7 @@ func validated(t *testing.T, driver string, job worker.Job, files map[string]str
 	if err != nil {
 		testenv.Missing(t, "the Khronos validation layer")
 	}
-	if len(messages) > 0 {
+	if regexp.MustCompile(`Error|VUID-|SYNC-|UNASSIGNED-`).Match(messages) { // newer layers also remark on their settings
 		t.Errorf("the validation layer says:\n%s", messages)
 	}
 	return a
