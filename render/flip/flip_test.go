@@ -3,35 +3,23 @@ package flip
 import (
 	"context"
 	"encoding/binary"
-	"image"
-	"image/draw"
-	"image/png"
 	"math"
 	"math/rand/v2"
-	"os"
 	"runtime"
 	"slices"
 	"testing"
 
+	"github.com/raydiff/raydiff/render/format"
 	"github.com/raydiff/raydiff/render/picture"
 	"github.com/raydiff/raydiff/render/testenv"
 )
 
 func open(tb testing.TB, elem ...string) *picture.Image {
 	tb.Helper()
-	f, err := os.Open(testenv.Data(tb, elem...))
+	m, err := format.Open(testenv.Data(tb, elem...), nil)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	defer f.Close()
-	src, err := png.Decode(f)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	rgba := image.NewNRGBA(src.Bounds())
-	draw.Draw(rgba, rgba.Rect, src, image.Point{}, draw.Src)
-	m := picture.Interleaved(rgba.Rect.Dx(), rgba.Rect.Dy(), picture.Uint8, rgba.Pix, "R", "G", "B", "A")
-	m.Transfer = picture.SRGB
 	return m
 }
 
@@ -103,6 +91,24 @@ func TestPublishedValues(t *testing.T) {
 func TestFlatImages(t *testing.T) {
 	near(t, "black against white", mustMap(t, flat(0), flat(255), Options{}).Mean, 0.967380, 1e-4)
 	near(t, "128 against 129", mustMap(t, flat(128), flat(129), Options{}).Mean, 0.029855, 1e-4)
+}
+
+// The values are from that implementation too: NVIDIA's own HDR pair is not among the test files.
+func TestHDR(t *testing.T) {
+	for scene, want := range map[string]struct {
+		Exposures
+		mean, largest float64
+	}{
+		"cornell":    {Exposures{-3.2874, 5.8093, 10}, 0.000341, 0.084145},
+		"microfacet": {Exposures{-2.2383, 3.4094, 6}, 0.002755, 0.327022},
+	} {
+		res := mustMap(t, open(t, "device-pairs", "osl", scene, "out.exr"), open(t, "device-pairs", "osl", scene, "out-optix-alt.exr"), Options{})
+		near(t, scene+": start", res.Exposures.Start, want.Start, 1e-4)
+		near(t, scene+": stop", res.Exposures.Stop, want.Stop, 1e-4)
+		near(t, scene+": exposures", float64(res.Exposures.N), float64(want.N), 0)
+		near(t, scene+": mean", res.Mean, want.mean, 1e-5)
+		near(t, scene+": largest", float64(slices.Max(res.Errors)), want.largest, 1e-4)
+	}
 }
 
 func TestEqualImagesHaveNoError(t *testing.T) {

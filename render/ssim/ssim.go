@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -148,6 +149,7 @@ func displayRow(dst []float32, m *picture.Image, channel, y int) {
 		channel = 0
 	}
 	m.Channels[channel].Row(dst, 0, y)
+	curve := srgbCurve()
 	for x, v := range dst {
 		switch {
 		case v >= 1:
@@ -155,7 +157,19 @@ func displayRow(dst []float32, m *picture.Image, channel, y int) {
 		case !(v > 0):
 			dst[x] = 0
 		case m.Transfer == picture.Linear:
-			dst[x] = float32(picture.LinearToSRGB(float64(v)))
+			step := int(v * curveSteps)
+			dst[x] = curve[step] + (curve[step+1]-curve[step])*(v*curveSteps-float32(step))
 		}
 	}
 }
+
+// Lines between this many points follow the sRGB curve to about a millionth, far faster than its power does.
+const curveSteps = 1 << 14
+
+var srgbCurve = sync.OnceValue(func() *[curveSteps + 1]float32 {
+	var curve [curveSteps + 1]float32
+	for i := range curve {
+		curve[i] = float32(picture.LinearToSRGB(float64(i) / curveSteps))
+	}
+	return &curve
+})

@@ -63,3 +63,14 @@ func TestEqualAndIgnored(t *testing.T) {
 		}
 	}
 }
+
+func TestLinearLightIsTakenAsAScreenShowsIt(t *testing.T) {
+	levels, light := make([]byte, 256), make([]float32, 256)
+	for i := range levels {
+		levels[i], light[i] = byte(i), float32(picture.SRGBToLinear(float64(i)/255))
+	}
+	light[0], light[255] = float32(math.NaN()), 7
+	if mean, err := Mean(t.Context(), grey(16, 16, levels), picture.FromFloats(16, 16, light, "Y"), nil); err != nil || !(mean > 1-1e-6) {
+		t.Errorf("got %v, %v", mean, err)
+	}
+}

@@ -61,7 +61,7 @@ func (v *viewer) encode(painters ...view.Painter) error {
 		v.dropLayers()
 	}
 	v.Note = fmt.Sprintf("Compressed with loss%s to keep this page small%s.",
-		when(scale < 1, fmt.Sprintf(" and reduced to %.0f%%", 100*scale)), when(len(v.Regions) > 0, "; exact at the marked regions"))
+		when(scale < 1, fmt.Sprintf(" and reduced to %.0f%%", 100*scale)), when(len(v.Regions) > 0, "; in full detail at the centre of each marked region"))
 	for _, region := range v.Regions {
 		side := min(512, int(math.Sqrt(share/3/float64(len(v.Regions)))))
 		if _, err := v.addLayer(painters, figure.Around(region.Bounds, whole, image.Pt(side, side)), 1, true); err != nil {

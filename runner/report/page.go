@@ -69,8 +69,8 @@ type matrixRow struct {
 	Cells             []*pageCell // nil where there is none
 }
 
-// pageLogLines is what all notable cells' logs share.
-const pageLogLines = 12_000
+// pageLogLines is what the notable cells share of each stream, and the others again.
+const pageLogLines = 4000
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{"icon": statusIcon}).Parse(assets.Page))

@@ -14,7 +14,7 @@ import (
 
 // A page stays under 25 MB, GitHub's limit, with its pictures grown by a third in base 64.
 const (
-	notableBytes, otherBytes     = 11 << 20, 2 << 20 // of encoded pictures
+	notableBytes, otherBytes     = 10 << 20, 3 << 19 // of encoded pictures
 	notableViewers, otherViewers = 120, 48
 	// otherInput bounds the files that are decoded only to show a good cell.
 	otherInput = 96 << 20

@@ -77,6 +77,9 @@ func (e *entry) symptom() string {
 	if cause != "" && (status == result.Fail || status == result.Crash || status == result.Error) {
 		symptom += " (" + clipWords(cause, 64) + ")"
 	}
+	if e.change != nil && e.Status.Good() {
+		return join(" ", strings.ReplaceAll(string(e.change.Kind), "-", " "), when(e.change.Detail != "", "("+clipWords(e.change.Detail, 64)+")"))
+	}
 	if e.Status == result.Flaky {
 		return "intermittent " + symptom
 	}
