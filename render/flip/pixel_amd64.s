@@ -256,18 +256,19 @@ loopB:
 	VFMADD231PS Y6, Y5, Y7
 	VMULPS      Y7, Y3, Y3
 	VMULPS      Y3, Y3, Y5
-	VMULPS      Y3, Y4, Y6
-	VMOVUPS     x3faaaaab<>+0(SB), Y7
-	VFMADD231PS Y6, Y5, Y7
-	VMULPS      Y7, Y3, Y3
-	VMULPS      Y3, Y3, Y5
 	VMULPS      Y3, Y4, Y4
 	VMOVUPS     x3faaaaab<>+0(SB), Y6
 	VFMADD231PS Y4, Y5, Y6
 	VMULPS      Y6, Y3, Y3
-	VMULPS      Y3, Y0, Y0
-	VMULPS      Y3, Y0, Y0
-	VBLENDVPS   Y2, Y0, Y1, Y1
+	VMULPS      Y3, Y3, Y3
+	VMULPS      Y3, Y0, Y4
+	VMOVUPS     Y0, Y0
+	VMULPS      Y4, Y4, Y5
+	VFMSUB231PS Y5, Y4, Y0
+	VMULPS      xbeaaaaab<>+0(SB), Y3, Y3
+	VMOVUPS     Y4, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VBLENDVPS   Y2, Y4, Y1, Y1
 	VMOVUPS     Y1, (DX)(CX*4)
 	ADDQ        $0x08, CX
 
@@ -294,18 +295,19 @@ loopC:
 	VFMADD231PS Y6, Y5, Y7
 	VMULPS      Y7, Y3, Y3
 	VMULPS      Y3, Y3, Y5
-	VMULPS      Y3, Y4, Y6
-	VMOVUPS     x3faaaaab<>+0(SB), Y7
-	VFMADD231PS Y6, Y5, Y7
-	VMULPS      Y7, Y3, Y3
-	VMULPS      Y3, Y3, Y5
 	VMULPS      Y3, Y4, Y4
 	VMOVUPS     x3faaaaab<>+0(SB), Y6
 	VFMADD231PS Y4, Y5, Y6
 	VMULPS      Y6, Y3, Y3
-	VMULPS      Y3, Y0, Y0
-	VMULPS      Y3, Y0, Y0
-	VBLENDVPS   Y2, Y0, Y1, Y1
+	VMULPS      Y3, Y3, Y3
+	VMULPS      Y3, Y0, Y4
+	VMOVUPS     Y0, Y0
+	VMULPS      Y4, Y4, Y5
+	VFMSUB231PS Y5, Y4, Y0
+	VMULPS      xbeaaaaab<>+0(SB), Y3, Y3
+	VMOVUPS     Y4, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VBLENDVPS   Y2, Y4, Y1, Y1
 	VMOVUPS     Y1, 1920(DX)(CX*4)
 	ADDQ        $0x08, CX
 
@@ -332,18 +334,19 @@ loopD:
 	VFMADD231PS Y6, Y5, Y7
 	VMULPS      Y7, Y3, Y3
 	VMULPS      Y3, Y3, Y5
-	VMULPS      Y3, Y4, Y6
-	VMOVUPS     x3faaaaab<>+0(SB), Y7
-	VFMADD231PS Y6, Y5, Y7
-	VMULPS      Y7, Y3, Y3
-	VMULPS      Y3, Y3, Y5
 	VMULPS      Y3, Y4, Y4
 	VMOVUPS     x3faaaaab<>+0(SB), Y6
 	VFMADD231PS Y4, Y5, Y6
 	VMULPS      Y6, Y3, Y3
-	VMULPS      Y3, Y0, Y0
-	VMULPS      Y3, Y0, Y0
-	VBLENDVPS   Y2, Y0, Y1, Y1
+	VMULPS      Y3, Y3, Y3
+	VMULPS      Y3, Y0, Y4
+	VMOVUPS     Y0, Y0
+	VMULPS      Y4, Y4, Y5
+	VFMSUB231PS Y5, Y4, Y0
+	VMULPS      xbeaaaaab<>+0(SB), Y3, Y3
+	VMOVUPS     Y4, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VBLENDVPS   Y2, Y4, Y1, Y1
 	VMOVUPS     Y1, 3840(DX)(CX*4)
 	ADDQ        $0x08, CX
 

@@ -97,7 +97,7 @@ func TestJUnitFailsWhatARunFails(t *testing.T) {
 		t.Errorf("the counts are %+v", got)
 	}
 	for _, c := range got.Cases {
-		problems := append(c.Failure, c.Error...)
+		problems := slices.Concat(c.Failure, c.Error)
 		if bad := len(problems) == 1 && problems[0].Message == text && strings.HasPrefix(c.Stderr, text); bad == c.Name.Good() {
 			t.Errorf("got %+v", c)
 		}

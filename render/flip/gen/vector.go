@@ -87,10 +87,14 @@ func polynomial(x vec, coefficients ...float32) vec {
 func cbrt(x vec) vec {
 	r := unary(VCVTPS2DQ, fma(unary(VCVTDQ2PS, x), c(-1.0/3), c(0x54a21d2a)))
 	third := mul(x, c(-1.0/3))
-	for range 3 {
+	for range 2 {
 		r = mul(r, fma(mul(r, r), mul(third, r), c(4.0/3)))
 	}
-	return mul(mul(x, r), r)
+	// The last step is on the root itself, which leaves one rounding: CIELAB multiplies it by 500.
+	square := mul(r, r)
+	root, excess := mul(x, square), load(x)
+	VFMSUB231PS(mul(root, root), root, excess)
+	return fma(excess, mul(square, c(-1.0/3)), root)
 }
 
 // log2 splits off the power of two, and takes the rest, m, from the series of atanh((m-1)/(m+1)).

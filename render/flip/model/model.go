@@ -21,8 +21,13 @@ var (
 // The ACES curve is x(K0 x + K1) / (x(K3 x + K4) + K5). It passes 1 well
 // before Brightest, to which light is limited so that its square stays finite.
 const (
-	K0, K1, K3, K4, K5 = 0.9036, 0.018, 0.8748, 0.354, 0.14
-	Brightest          = 1000
+	K0 = 0.9036
+	K1 = 0.018
+	K3 = 0.8748
+	K4 = 0.354
+	K5 = 0.14
+
+	Brightest = 1000
 )
 
 // CIELAB's cube root becomes a line below LabKnee.

@@ -130,6 +130,6 @@ func isAlphanumeric(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 26 }
 func endsWord(s string) bool {
 	n := len(s)
 	return n == 0 || !isAlphanumeric(s[n-1]) ||
-		n > 1 && s[n-2] == '\\' && strings.Contains("nrt", s[n-1:]) ||
+		n > 1 && s[n-2] == '\\' && strings.ContainsAny(s[n-1:], "nrt") ||
 		n > 2 && s[n-3] == '%'
 }
