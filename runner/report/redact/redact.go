@@ -97,9 +97,28 @@ func (r *Redactor) find(s string) []span {
 			from = start + 1
 		}
 	}
-	spans = r.findPatterns(spans, s)
+	spans = r.findPatterns(r.findClipped(spans, s), s)
 	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	return spans
+}
+
+// findClipped adds the starts of known names that a finding or a cause has cut short with an ellipsis.
+func (r *Redactor) findClipped(spans []span, s string) []span {
+	const ellipsis, shortest = "…", 6
+	for end := 0; ; end += len(ellipsis) {
+		i := strings.Index(s[end:], ellipsis)
+		if i < 0 {
+			return spans
+		}
+		end += i
+		for _, n := range r.names {
+			for length := min(len(n.text)-1, end); length >= shortest; length-- {
+				if s[end-length:end] == n.text[:length] {
+					spans = append(spans, span{end - length, end, n.alias, n.kind})
+				}
+			}
+		}
+	}
 }
 
 // standsAt reports whether s[start:end] is the name, and not part of another word.

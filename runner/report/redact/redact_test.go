@@ -43,6 +43,7 @@ func TestText(t *testing.T) {
 		`C:\Users\jay\a.exr, /home/other/b`:          `~\a.exr, /home/user/b`,
 		"quoll.lab.example quoll n2.lab.example":     "host-1 host-1 n2.domain",
 		"x1:cuda/0 x1:* tern@10.1.2.3 via gatehouse": "host-2:cuda/0 host-2:* user@host-3 via host-4",
+		`starting "s3cr3t-va…" in /nfs/u/wr…`:        `starting "[redacted]…" in ~…`,
 		"-A proj4411":                                "-A account",
 		"GPU-" + strings.ToUpper(uuid):               "GPU-" + gpu1,
 		strings.ReplaceAll(uuid, "-", ""):            gpu1,
