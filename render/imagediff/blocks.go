@@ -100,7 +100,7 @@ func (j *judge) isSolid(c *cluster, r image.Rectangle, value colour) bool {
 	if c.size == area(c.bounds) && (c.size >= 9 && chance < 0.1 || chance < 0.02 && !j.filtered && j.allChanged(r)) {
 		return float64(area(r))*-math.Log(chance) > j.chanceLimit()
 	}
-	if j.uneven && (chance > 0.25 || !j.outweighsRare(c)) {
+	if j.uneven && (chance > 0.25 && r != j.pair.Bounds() || !j.outweighsRare(c)) {
 		return false
 	}
 	// Even if the value is common around, each pixel had an even chance of

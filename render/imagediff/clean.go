@@ -82,12 +82,16 @@ func (n *neighbourhood) excuses(j *judge, x int) bool {
 	}
 	// A neighbour that is far off is no evidence of rounding.
 	var around float32
+	between := 0 // neighbours that both values are a rounding of
 	for dy := range ref {
 		for dx := range 3 {
 			if d := abs(got[dy][x+dx] - ref[dy][x+dx]); (dx != 1 || dy != 1) && d <= 3*least {
 				around += min(d, least) / 8
 			}
+			if max(abs(r-ref[dy][x+dx]), abs(g-ref[dy][x+dx])) <= least {
+				between++
+			}
 		}
 	}
-	return abs(g-r) <= least+slopeShare*slope+roundingSpread*around && finite(float64(g-r))
+	return between > 4 || abs(g-r) <= least+slopeShare*slope+roundingSpread*around && finite(float64(g-r))
 }

@@ -88,7 +88,7 @@ func (p *patch) correlation(precision block.Precision) (float32, bool) {
 }
 
 // jitters reports whether two patches differ as sampled edges do: in several
-// pixels, both ways, and by only a part of the contrast.
+// pixels, both ways, and by only a part of the contrast or little more than rounding.
 func jitters(ref, got *patch, precision block.Precision) bool {
 	var up, down int
 	var largest float32
@@ -96,13 +96,14 @@ func jitters(ref, got *patch, precision block.Precision) bool {
 	for at := range pointsOf(image.Rectangle{Max: ref.size}) {
 		r, g := ref.values[at.Y][at.X], got.values[at.Y][at.X]
 		low, high, largest = min(low, r), max(high, r), max(largest, abs(g-r))
-		if least := rounding(precision, r, g); g-r > least {
+		// Less than rounding counts too: grain of a fraction of a level is still grain.
+		if least := rounding(precision, r, g) / 4; g-r > least {
 			up++
 		} else if r-g > least {
 			down++
 		}
 	}
-	return up > 0 && down > 0 && up+down >= 4 && largest < 0.6*(high-low)
+	return up > 0 && down > 0 && up+down >= 4 && largest < max(0.6*(high-low), 2*rounding(precision, low, high))
 }
 
 const (

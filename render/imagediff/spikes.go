@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/raydiff/raydiff/render/imagediff/block"
+	"github.com/raydiff/raydiff/render/picture"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -171,18 +172,25 @@ func (j *judge) cannotBeNoise(s spike, largest, largestSmooth float32) bool {
 	quiet := noise < 0.01 && noise < s.change/16
 	switch {
 	case j.uneven: // the other image cannot show what chance does, so only the plainest cases count
-		return quiet && s.change > 0.25 && j.isAlone(s) || !s.above && s.change > 0.9 && noise < 0.15 && j.typicalNoise() < 0.03
+		return quiet && s.change > 0.25 && j.isAlone(s) || !s.above && s.change > 0.9 && j.stops(noise) < 0.4 && j.typicalNoise() < 0.03
 	case quiet && s.change > 2*largestSmooth:
 		return true
 	case s.above && j.layer.Nature == Colour: // one sample can add any amount of light, but take away only its share
 		return false
 	default:
-		return stops(s.change) > 3*stops(noise) && s.change > 2*largest
+		return j.stops(s.change) > 3*j.stops(noise) && s.change > 2*largest
 	}
 }
 
-// stops turns a relative difference into a logarithm of the ratio, which ends at about 30 to 1.
-func stops(change float32) float64 { return math.Atanh(min(float64(change), 0.93)) }
+// stops is how many times light is halved or doubled by a relative difference.
+// It ends at 2.5: with few samples, black is no rarer than that.
+func (j *judge) stops(change float32) float64 {
+	stops := math.Log2(float64(1+change) / float64(max(1-change, 0.01)))
+	if j.layer.Transfer == picture.SRGB {
+		stops *= 2.2
+	}
+	return min(stops, 2.5)
+}
 
 // noiseAround is the largest sign of noise within earshot of a spike, as a
 // relative difference: a pixel of the other image that stands out from its
