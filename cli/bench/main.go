@@ -40,7 +40,7 @@ type input struct {
 	write func(path string) error
 }
 
-func jobs() []job { return slices.Concat(imageJobs()) }
+func jobs() []job { return slices.Concat(imageJobs(), dumpJobs()) }
 
 func main() {
 	if err := bench(); err != nil {

@@ -191,14 +191,15 @@ func (c *chunk) measure(a, b *row) mark {
 	c.failures = 0
 	for i := range c.links {
 		l := &c.links[i]
-		if l.kind == numbers {
+		switch {
+		case l.kind == numbers:
 			if d := &c.deltas[i]; d.tokens(a, b, &a.tokens[l.ref], &b.tokens[l.got], slots[l.ref].limit, round) {
 				l.kind, m = unequalNumbers, max(m, markOf(d.rel, d.fails))
 				c.failures += bit(d.fails)
 			}
-		} else if l.kind == unequalText && c.excused(a, b, *l, slots) {
+		case l.kind == unequalText && c.excused(a, b, *l, slots):
 			l.kind, m = unjudgedText, max(m, markOf(0, false))
-		} else if l.kind == unequalText {
+		case l.kind == unequalText:
 			m = changedMark
 		}
 	}

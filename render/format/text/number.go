@@ -13,6 +13,10 @@ const maxDigits = 19
 // Number reports whether a number starts at data[start], and if so sets t to
 // it. Otherwise it leaves t in no particular state. t must be zero.
 func Number(t *Token, data []byte, start int) bool {
+	return len(data)-start >= reach && quickFloat(t, (*[reach]byte)(data[start:]), start) || anyNumber(t, data, start)
+}
+
+func anyNumber(t *Token, data []byte, start int) bool {
 	at := start
 	// Signs are unpredictable, so there is no branch on them. '+' and '-' differ in two bits.
 	c := data[at]
@@ -93,11 +97,10 @@ var tens = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
 // AppendDigits extends mantissa by the digits at data[start], eight at a time, and counts them.
 // Past 19 digits the mantissa overflows.
 func AppendDigits(mantissa uint64, data []byte, start int) (uint64, int) {
-	const each = 0x0101010101010101
 	at := start
 	for ; at+8 <= len(data); at += 8 {
 		word := binary.LittleEndian.Uint64(data[at:]) ^ '0'*each
-		if others := (word + (0x80-10)*each | word) & (0x80 * each); others != 0 {
+		if others := notDigits(word); others != 0 {
 			n := bits.TrailingZeros64(others) >> 3 & 7
 			return mantissa*tens[n] + eightDigits(word<<8<<(56-8*n&63)), at + n - start
 		}
@@ -108,6 +111,12 @@ func AppendDigits(mantissa uint64, data []byte, start int) (uint64, int) {
 	}
 	return mantissa, at - start
 }
+
+// each has a one in each byte.
+const each = 0x0101010101010101
+
+// notDigits sets the top bit of the first byte of word that is over 9, and perhaps of later ones.
+func notDigits(word uint64) uint64 { return (word + (0x80-10)*each | word) & (0x80 * each) }
 
 // eightDigits is the number whose digits are the bytes of word, lowest first.
 // It joins neighbours into pairs, fours and eights.

@@ -91,7 +91,7 @@ const zeros = "0000000000000000000000000"
 func checkAgainstStrconv(t interface{ Fatalf(string, ...any) }, s string) {
 	want, _ := strconv.ParseFloat(s, 64)
 	// The scanner reads eight bytes at a time where it can, so try it with and without room.
-	for _, line := range []string{s, s + " padding"} {
+	for _, line := range []string{s, s + strings.Repeat(" ", reach)} {
 		var got Token
 		if !Number(&got, []byte(line), 0) || got.End != len(s) || math.Float64bits(got.Value) != math.Float64bits(want) {
 			t.Fatalf("%q: %+v, want %v", line, got, want)
@@ -137,11 +137,29 @@ func TestNearTiesAgreeWithStrconv(t *testing.T) {
 	}
 }
 
+func checkQuickFloat(t interface{ Fatalf(string, ...any) }, data []byte) {
+	var padded [reach]byte
+	copy(padded[:], data)
+	var quick, plain Token
+	if quickFloat(&quick, &padded, 0) && (!anyNumber(&plain, padded[:], 0) || quick != plain) {
+		t.Fatalf("%q: %+v, want %+v", data, quick, plain)
+	}
+}
+
+func TestQuickFloatAgreesWithAnyNumber(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		for _, s := range rapid.SliceOfN(rapid.StringMatching(`-?[0-9]{1,9}\.0{0,4}[0-9]{0,26}([eE][+,-]?[0-9]{1,3})?[ ,.x-]?`), 50, 50).Draw(t, "numbers") {
+			checkQuickFloat(t, []byte(s))
+		}
+	})
+}
+
 func FuzzRow(f *testing.F) {
 	for _, seed := range []string{"ME 1.5D+02 -nan(ind) 1.#INF00e+000\r\n", "0x1.8p-3 gfx1030 0.123+001", "1e999 12345678901234567890123"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		checkQuickFloat(t, data)
 		for at := 0; at < len(data); {
 			tokens, next := Row(nil, data, at)
 			if next <= at || next > len(data) {

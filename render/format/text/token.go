@@ -62,7 +62,11 @@ func Row(tokens []Token, data []byte, at int) ([]Token, int) {
 			return tokens, at
 		}
 		tokens = append(tokens, Token{})
-		at = scan(&tokens[len(tokens)-1], data, at)
+		t := &tokens[len(tokens)-1]
+		if len(data)-at < reach || !quickFloat(t, (*[reach]byte)(data[at:]), at) {
+			scan(t, data, at)
+		}
+		at = t.End
 	}
 	return tokens, at
 }
@@ -95,16 +99,15 @@ func IsLineEnd(c byte) bool { return classes[c] == lineEnd }
 // IsSpace reports whether c is white space within a line.
 func IsSpace(c byte) bool { return classes[c] == space }
 
-// scan fills in the token that starts at data[at], and returns its end.
-func scan(t *Token, data []byte, at int) int {
-	if Number(t, data, at) {
-		return t.End
+// scan fills in the token that starts at data[at].
+func scan(t *Token, data []byte, at int) {
+	if anyNumber(t, data, at) {
+		return
 	}
 	*t = Token{Start: at, End: at + 1, Kind: Mark}
 	if inWord(data, at) {
 		t.Kind, t.End = Word, wordEnd(data, at)
 	}
-	return t.End
 }
 
 // wordEnd finds the end of a word. Digits in it belong to it, as in gfx1030
