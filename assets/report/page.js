@@ -134,9 +134,11 @@ function current() {
   return viewers.get(near.find((figure) => figure && onScreen(figure)));
 }
 
-// markFaults scrolls each of a cell's logs to its marked line.
+const scrollLog = (log, mark) => (log.scrollTop = mark.offsetTop - log.clientHeight / 2);
+
+// markFaults scrolls each of a cell's logs to its first marked line.
 function markFaults(cell) {
-  for (const mark of cell.querySelectorAll("pre mark")) mark.parentNode.scrollTop = mark.offsetTop - mark.parentNode.clientHeight / 2;
+  for (const mark of cell.querySelectorAll("pre > mark:first-of-type")) scrollLog(mark.closest("pre"), mark);
 }
 
 function visit(cell) {

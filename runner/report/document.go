@@ -113,9 +113,16 @@ func (d *document) more(item string, n int) {
 }
 
 // code adds text whole, after a line that says what it is.
-func (d *document) code(caption, text, mark string) {
-	if text != "" {
+func (d *document) code(caption, text string) { d.captioned(caption, markup.Code{Text: text}) }
+
+// log adds the lines around a fault, or the last ones.
+func (d *document) log(caption string, lines []string, fault string) {
+	d.captioned(caption, markup.Code{Text: d.excerpt(lines, fault), Log: true, Mark: plain.Clip(plain.Text(fault), d.letters)})
+}
+
+func (d *document) captioned(caption string, code markup.Code) {
+	if code.Text != "" {
 		d.paragraph(caption)
-		d.blocks = append(d.blocks, markup.Code{Text: text, Mark: mark})
+		d.blocks = append(d.blocks, code)
 	}
 }

@@ -33,7 +33,7 @@ func (r *Report) describeLogs(d *document, e *entry) {
 	}
 	d.section("Logs", func() {
 		r.describeStreams(d, a, "")
-		d.code("Kernel log:", d.excerpt(a.KernelLog, ""), "")
+		d.log("Kernel log:", a.KernelLog, "")
 		if e.explanation == nil {
 			return
 		}
@@ -58,7 +58,7 @@ func (r *Report) describeStreams(d *document, a *result.Attempt, condition strin
 		lines := r.logLines(stream.file, a.Fault != "")
 		compared := slices.ContainsFunc(a.Judgements, func(j result.Judgement) bool { return j.Output.Hash == stream.file.Hash })
 		if !compared || FaultLine(lines, a.Fault) >= 0 {
-			d.code(stream.name+condition+":", d.excerpt(lines, a.Fault), d.clip(plain.Text(a.Fault)))
+			d.log(stream.name+condition+":", lines, a.Fault)
 		}
 	}
 }

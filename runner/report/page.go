@@ -126,7 +126,7 @@ func (r *Report) writePage(ctx context.Context, w io.Writer) error {
 	p.Environment = fragment(wide, 1, func(d *document) {
 		r.describeEnvironment(d, r.entries)
 		d.section("Drivers that gave no target", func() { describeAbsences(d, r.subject.Run.Absences) })
-		d.section("Suite", func() { d.code(r.subject.Run.Suite.Path, plain.Clip(r.subject.Run.Suite.Text, 256<<10), "") })
+		d.section("Suite", func() { d.code(r.subject.Run.Suite.Path, plain.Clip(r.subject.Run.Suite.Text, 256<<10)) })
 	})
 	return pageTemplate().Execute(w, p)
 }

@@ -19,7 +19,7 @@ func TestPageInChromium(t *testing.T) {
 	const hostile = `"><img src=x onerror="document.title='run'"><script>document.title='run'</script>`
 	f := usual(t)
 	a := f.broken(hostile, hostile, result.Error, hostile)
-	a.Stderr, a.Fault = f.file("stderr", "first\n"+hostile+"\nlast\n"), hostile
+	a.Stderr, a.Fault = f.file("stderr", strings.Repeat("early\n", 100)+hostile+"\nlast\n"), hostile
 	saved, _ := f.save(f.report(f.subject()), report.Export{Form: report.Page})
 	p := openTab(t, f, saved.Path)
 
@@ -59,6 +59,7 @@ func TestPageInChromium(t *testing.T) {
 
 	p.call("Emulation.setEmulatedMedia", object{"media": "print"}, nil)
 	p.want(`[".pane.ref", ".pane.got", ".pane.diff", "button"].map(s => document.querySelector(s).checkVisibility())`, "true,true,true,false")
+	p.want(`[".far > span", "pre > mark"].map(s => document.querySelector(s).checkVisibility())`, "false,true")
 	if pdf := p.capture("Page.printToPDF"); !strings.Contains(pdf, "/Subtype /Image") {
 		t.Errorf("the printed page, of %d bytes, has no picture", len(pdf))
 	}

@@ -18,13 +18,13 @@ import (
 func (r *Report) describeReproduction(d *document, e *entry) {
 	d.section("To reproduce", func() {
 		if e.plainFiles() {
-			d.code("", diffCommand(e), "")
+			d.code("", diffCommand(e))
 			return
 		}
-		d.code(when(r.subject.Run.Suite.Path != "", "In the suite's folder:"), r.runCommand(e), "")
+		d.code(when(r.subject.Run.Suite.Path != "", "In the suite's folder:"), r.runCommand(e))
 		if a := e.attempt; a != nil && len(a.Command) > 0 {
-			d.code("It was built with:", d.clipCommand(quote(e.workload.Build...)), "")
-			d.code("Its own command, with the variables that were set for it:", d.clipCommand(ownCommand(a)), "")
+			d.code("It was built with:", d.clipCommand(quote(e.workload.Build...)))
+			d.code("Its own command, with the variables that were set for it:", d.clipCommand(ownCommand(a)))
 		}
 	})
 }

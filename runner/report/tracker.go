@@ -156,7 +156,7 @@ func (r *Report) describeBundle(d *document) {
 	d.section("Bundle", func() {
 		d.paragraph("Left to the bundle: " + english.OxfordWordSeries(append(d.cut, "the original files"), "and") + ".")
 		if !r.entries[0].plainFiles() {
-			d.code("This repeats it on another machine, after showing what it would run:", "raydiff rerun BUNDLE.zip", "")
+			d.code("This repeats it on another machine, after showing what it would run:", "raydiff rerun BUNDLE.zip")
 		}
 		d.paragraph(r.origin() + when(r.redactor != nil, " "+redactionNote))
 	})

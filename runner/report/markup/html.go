@@ -3,6 +3,7 @@ package markup
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 )
 
@@ -34,11 +35,30 @@ func (HTML) table(t Table) string {
 	return `<div class="scroll"><table><thead><tr>` + elements("th", t.Head) + "</tr></thead><tbody>" + rows + "</tbody></table></div>"
 }
 
+// printedLines is how much of a log a page prints. The rest gets the class "far".
+const printedLines = 40
+
 func (HTML) code(c Code) string {
-	return `<pre tabindex="0">` + lines(strings.Split(c.Text, "\n"), func(line string) string {
-		if c.Mark != "" && strings.Contains(line, c.Mark) {
+	all := strings.Split(c.Text, "\n")
+	marked := func(line string) bool { return c.Mark != "" && strings.Contains(line, c.Mark) }
+	start, end := 0, len(all)
+	if c.Log {
+		if at := slices.IndexFunc(all, marked); at >= 0 {
+			end = min(end, at+printedLines/2)
+		}
+		start = max(0, end-printedLines)
+	}
+	shown := each(all, func(line string) string {
+		if marked(line) {
 			return element("mark", line)
 		}
 		return html.EscapeString(line)
-	}) + "</pre>"
+	})
+	far := func(lines []string) []string {
+		if len(lines) == 0 {
+			return nil
+		}
+		return []string{`<span class="far"><span>` + strings.Join(lines, "\n") + "</span></span>"}
+	}
+	return `<pre tabindex="0">` + strings.Join(slices.Concat(far(shown[:start]), shown[start:end], far(shown[end:])), "\n") + "</pre>"
 }

@@ -35,8 +35,13 @@ type Table struct {
 	Rows [][]string
 }
 
-// Code is text whose lines and spaces are kept. Mark, if set, is part of the line to look at.
-type Code struct{ Text, Mark string }
+// Code is text whose lines and spaces are kept.
+type Code struct {
+	Text string
+	// Log says that what matters is around the first line that holds Mark, or failing that at the end.
+	Log  bool
+	Mark string
+}
 
 // Dialect is a markup language. Its methods get text without control characters.
 type Dialect interface {
@@ -100,7 +105,7 @@ func (c Code) writeTo(d Dialect) string {
 	if text == "" {
 		return ""
 	}
-	return d.code(Code{text, strings.TrimSpace(plain.Text(c.Mark))})
+	return d.code(Code{text, c.Log, strings.TrimSpace(plain.Text(c.Mark))})
 }
 
 func each[T, U any](list []T, f func(T) U) []U {
