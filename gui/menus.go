@@ -99,14 +99,17 @@ func (a *App) typed(key string) {
 
 // showKeys opens the sheet of shortcuts.
 func (a *App) showKeys() {
-	const pitch = 23
+	const pitch = 22
 	byTitle := map[string][]kit.Command{}
 	for _, m := range a.allMenus() {
 		byTitle[m.title] = slices.DeleteFunc(m.commands, func(c kit.Command) bool { return c.Key == "" })
 	}
 	byTitle["Image"] = append([]kit.Command{{Name: "Show the reference, while held", Key: "Space"}}, byTitle["Image"]...)
-	layout := [][]string{{"File", "Run", "Go"}, {"Cell", "View"}, {"Image"}, {"Table", "Help"}}
+	split := slices.IndexFunc(byTitle["Image"], func(c kit.Command) bool { return c.Key == "e" })
+	byTitle["Image"], byTitle["Display"] = byTitle["Image"][:split], byTitle["Image"][split:]
+	layout := [][]string{{"File", "Run", "Go"}, {"Cell", "View"}, {"Image", "Help"}, {"Display", "Table"}}
 	sheet := kit.NewSheet(a.host, func(p *kit.Pen, r *kit.Rect) {
+		r.Y -= 10
 		top, width := *r, (r.W+32)/float32(len(layout))
 		for _, titles := range layout {
 			column := top.CutLeft(width)
@@ -124,7 +127,7 @@ func (a *App) showKeys() {
 			r.CutTop(column.Y - r.Y)
 		}
 	})
-	a.host.Open(&kit.Dialog{Title: "Keyboard shortcuts", Width: 1120, Height: func() float32 { return 700 }, Body: func(p *kit.Pen, r kit.Rect) {
+	a.host.Open(&kit.Dialog{Title: "Keyboard shortcuts", Width: 1120, Height: func() float32 { return 548 }, Body: func(p *kit.Pen, r kit.Rect) {
 		p.Place(r.Inset(-kit.Margin, 0), sheet)
 	}})
 }

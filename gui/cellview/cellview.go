@@ -75,10 +75,12 @@ type lazy[T any] struct {
 	value T
 	err   error
 	read  bool
+	stale bool // value stays in view while it is read again
 }
 
 func (l *lazy[T]) get(h *kit.Host, read func(context.Context) (T, error)) (ready bool) {
-	if !l.read && !l.task.Running() {
+	if (!l.read || l.stale) && !l.task.Running() {
+		l.stale = false
 		kit.Start(h, &l.task, read, func(value T, err error) { l.value, l.err, l.read = value, err, true })
 	}
 	return l.read
@@ -124,6 +126,7 @@ func (c *Page) Update(run *result.Run) {
 		c.Show(run, cell.CellKey)
 		return
 	}
+	c.attempts.stale = c.attempts.stale || cell.Attempts != c.cell.Attempts
 	c.run, c.cell = run, cell
 }
 

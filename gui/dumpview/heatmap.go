@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"math"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -77,7 +76,7 @@ func paintHeatMap(t *dumpdiff.Table, g dumpdiff.Grid, o heatOrder) (*heatPicture
 	if h.limit = 1; h.scale == nil {
 		h.limit = m.Limit()
 	}
-	zoom := max(1, math.Floor(view.Fit(whole, o.room).Scale))
+	zoom := max(1, view.Fit(whole, o.room).Scale)
 	h.picture = view.Crop(m.Coloured(h.ramp, h.limit), whole, zoom)
 	return h, nil
 }

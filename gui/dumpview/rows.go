@@ -23,6 +23,7 @@ type rowCache struct {
 	rows    []dumpdiff.Row
 	// widest and widestPlace are in characters, over all the rows that were read.
 	widest, widestPlace int
+	lines               bool // the rows are lines of text
 	// selected is the selected row as it was last drawn.
 	selected *dumpdiff.Row
 }
@@ -46,6 +47,7 @@ func (v *Viewer) need(first, last int) {
 		c.of, c.first, c.rows, v.err = l, first, rows, err
 		for _, row := range rows {
 			c.widest, c.widestPlace = max(c.widest, len(row.Ref.Text), len(row.Got.Text)), max(c.widestPlace, len(row.Place))
+			c.lines = c.lines || row.Ref.Line+row.Got.Line > 0
 		}
 	})
 }
@@ -66,8 +68,10 @@ func (v *Viewer) columns(r kit.Rect) (c columns) {
 		return c
 	}
 	c.err = r.CutRight(76)
-	if places := advance()*float32(v.rows.widestPlace) + 14; v.rows.widestPlace > 0 {
-		c.place = r.CutLeft(min(max(places, 56), r.W/5))
+	// Lines of text say where they are by themselves, and have the first claim on the room.
+	places, spare := advance()*float32(max(6, v.rows.widestPlace))+14, r.W-2*(advance()*float32(v.rows.widest)+12)
+	if v.rows.widestPlace > 0 && (!v.rows.lines || places <= spare) {
+		c.place = r.CutLeft(min(places, max(spare, r.W/3)))
 	}
 	c.ref, c.got = r.CutLeft(r.W/2), r
 	c.ref.CutRight(12)
@@ -135,12 +139,12 @@ func (v *Viewer) drawRow(p *kit.Pen, r kit.Rect, row *dumpdiff.Row) {
 	if row.Index == v.selected {
 		v.rows.selected = row
 	}
-	p.Row(r.Inset(4, 0), row.Index == v.selected, "", func() { v.selected = row.Index })
+	p.Row(r.Inset(4, 0), row.Index == v.selected, row.Place, func() { v.selected = row.Index })
 	c := v.columns(r)
 	sign, colour := stateMark(p, row.State)
 	p.Text(c.sign, sign, kit.Code.In(colour))
 	number := int64(row.Index)
-	if row.Got.Line+row.Ref.Line > 0 {
+	if v.rows.lines {
 		number = row.Got.Line
 	}
 	if row.State != dumpdiff.Missing {

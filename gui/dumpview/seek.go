@@ -147,7 +147,7 @@ func (v *Viewer) askRow() {
 	if t == nil || len(v.rows.rows) == 0 {
 		return
 	}
-	lines := v.rows.rows[0].Got.Line+v.rows.rows[0].Ref.Line > 0
+	lines := v.rows.lines
 	field := kit.Field{Label: "Row", Value: new(string), Required: true}
 	if lines {
 		field.Label = "Line of the result"

@@ -15,8 +15,9 @@ import (
 // Viewer shows one pair at a time.
 type Viewer struct {
 	*kit.Panel
-	host            *kit.Host
-	body, inspector *kit.Panel
+	host      *kit.Host
+	body      *kit.Panel
+	inspector subject.Inspector
 
 	subject   subject.Pair
 	loading   kit.Task
@@ -60,9 +61,9 @@ var orders = []struct {
 
 // New returns an empty viewer.
 func New(h *kit.Host) *Viewer {
-	v := &Viewer{host: h}
+	v := &Viewer{host: h, loading: new(kit.Task)}
 	v.Panel = kit.NewPanel(h, v.draw)
-	v.body, v.inspector = kit.NewPanel(h, v.drawRows), kit.NewSheet(h, v.drawInspector)
+	v.body, v.inspector.Sheet = kit.NewPanel(h, v.drawRows), kit.NewSheet(h, v.drawInspector)
 	return v
 }
 
@@ -71,9 +72,14 @@ func (v *Viewer) Show(p subject.Pair) {
 	v.Release()
 	v.subject = p
 	ref, got := p.Sides()
-	kit.Start(v.host, &v.loading, func(ctx context.Context) (*dumpdiff.Table, error) {
+	loading := v.loading
+	kit.Start(v.host, loading, func(ctx context.Context) (*dumpdiff.Table, error) {
 		return dumpdiff.Open(ctx, dumpdiff.Source(ref.Source), dumpdiff.Source(got.Source), p.Rule)
 	}, func(t *dumpdiff.Table, err error) {
+		if loading != v.loading {
+			v.close(t)
+			return
+		}
 		if v.table, v.err = t, err; err != nil {
 			return
 		}
@@ -93,14 +99,21 @@ func (v *Viewer) Show(p subject.Pair) {
 
 // Release closes the files.
 func (v *Viewer) Release() {
-	for _, t := range []*kit.Task{&v.loading, &v.seeking, &v.rows.reading, &v.plot.reading, &v.heat.reading} {
+	for _, t := range []*kit.Task{&v.seeking, &v.rows.reading, &v.plot.reading, &v.heat.reading} {
 		t.Drop()
 	}
-	if t := v.table; t != nil { // Close waits for whoever is still reading
-		kit.Fetch(v.host, &v.closing, func(context.Context) (any, error) { return nil, t.Close() }, func(any) {})
-	}
+	v.loading.Interrupt() // its table, if it has one by then, must still be closed
+	v.loading = new(kit.Task)
+	v.close(v.table)
 	v.table, v.err, v.field, v.selected, v.findings = nil, nil, nil, -1, subject.Findings{Chosen: -1}
 	v.rows, v.plot, v.heat, v.down.Offset, v.across.Offset = rowCache{}, plot{}, heatMap{}, 0, 0
+}
+
+// close goes to a worker, because it waits for whoever is still reading.
+func (v *Viewer) close(t *dumpdiff.Table) {
+	if t != nil {
+		kit.Fetch(v.host, &v.closing, func(context.Context) (any, error) { return nil, t.Close() }, func(any) {})
+	}
 }
 
 // Commands are the viewer's part of the menus and the keyboard.
@@ -119,6 +132,7 @@ func (v *Viewer) Commands() []kit.Command {
 		{Name: "Page up", Key: "Prior", Run: func() { v.down.Page(-1) }},
 		{Name: "First row", Key: "Home", Run: func() { v.down.Offset = 0 }},
 		{Name: "Last row", Key: "End", Run: func() { v.down.Page(1e12) }},
+		v.inspector.Toggle(),
 	}...)
 }
 
@@ -133,10 +147,7 @@ func (v *Viewer) draw(p *kit.Pen, r kit.Rect) {
 	}
 	if !v.subject.Alone() {
 		v.drawToolbar(p, p.Bar(&r, 44))
-		side := r.CutRight(subject.InspectorWidth)
-		p.Fill(side, p.Surface, 0)
-		p.Fill(side.CutLeft(1), p.Line, 0)
-		p.Place(side, v.inspector)
+		v.inspector.Draw(p, &r)
 	}
 	if v.heat.on {
 		v.drawHeatMap(p, r)
@@ -150,6 +161,7 @@ func (v *Viewer) draw(p *kit.Pen, r kit.Rect) {
 }
 
 func (v *Viewer) drawToolbar(p *kit.Pen, r kit.Rect) {
+	v.inspector.DrawSwitch(p, &r)
 	var options []kit.Option
 	for i, o := range orders {
 		options = append(options, kit.Option{

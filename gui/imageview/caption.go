@@ -1,11 +1,14 @@
 package imageview
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
 	"strconv"
 	"strings"
+
+	"fyne.io/fyne/v2"
 
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/render/imagediff"
@@ -43,10 +46,7 @@ func (v *Viewer) drawCaption(p *kit.Pen, r kit.Rect, shown pane, l legend) {
 // drawReadout floats a table of one pixel's values over the stage, away from the pointer.
 func (v *Viewer) drawReadout(p *kit.Pen, r kit.Rect) {
 	s := &v.stage
-	at := s.pointed
-	if at == nil {
-		at = s.pinned
-	}
+	at := cmp.Or(s.pointed, s.pinned)
 	if at == nil || !at.In(v.main.pair.Bounds()) {
 		return
 	}
@@ -70,10 +70,13 @@ func (v *Viewer) drawReadout(p *kit.Pen, r kit.Rect) {
 	}
 	room, height := r.Inset(12, 12), float32(len(rows))*kit.Code.Leading()+16
 	card := room.CutBottom(height).Centre(min(total+14, room.W), height)
-	if s.pointed != nil && card.Inset(-24, -24).Contains(s.pointer) {
+	if s.pointed != nil && s.pinned == nil && card.Inset(-24, -24).Contains(s.pointer) {
 		card.Y = room.Y + captionHeight
 	}
 	p.Box(card, p.Surface, p.Line, 8)
+	if s.pinned != nil {
+		p.Zone(kit.Zone{Rect: card, Hint: "Click to copy these values", Move: func(fyne.Position) { s.pointed = nil }, Tap: func() { p.Copy(tabulate(rows)) }})
+	}
 	card = card.Inset(12, 8)
 	for i, row := range rows {
 		line := card.CutTop(kit.Code.Leading())
@@ -91,6 +94,14 @@ func (v *Viewer) drawReadout(p *kit.Pen, r kit.Rect) {
 			line.CutLeft(10)
 		}
 	}
+}
+
+func tabulate(rows [][]string) string {
+	var text strings.Builder
+	for _, row := range rows {
+		fmt.Fprintln(&text, strings.Join(row, "\t"))
+	}
+	return text.String()
 }
 
 // readout is a heading, then a row for each channel.

@@ -51,13 +51,13 @@ func (v *Viewer) drawInspector(p *kit.Pen, r *kit.Rect) {
 		return
 	}
 	alone := v.subject.Alone()
+	if !v.selection.region.Empty() {
+		v.drawSelection(p, r)
+	}
 	if v.grid.on {
 		v.drawGridSection(p, r)
 	} else if !alone {
 		v.findings.Draw(p, r, v.main.comparison, v.visit)
-	}
-	if !v.selection.region.Empty() {
-		v.drawSelection(p, r)
 	}
 	v.drawDisplay(p, r)
 	if !alone {
@@ -118,7 +118,7 @@ func (v *Viewer) drawDisplay(p *kit.Pen, r *kit.Rect) {
 	}
 	slider("Gain", "Amplify the difference  ([ and ])", &d.gain, "×"+fmt.Sprintf("%.3g", math.Exp2(d.gain)))
 	if c := v.main.comparison; c != nil && slices.ContainsFunc(c.Findings, func(f verdict.Finding) bool { return f.Region != nil }) {
-		p.Check(r.CutTop(kit.Control), "Outline the findings", "", !d.hideRegions, func() { d.hideRegions = !d.hideRegions })
+		p.Check(r.CutTop(kit.Control), "Outline the findings", "Outline the findings' regions  (H)", !d.hideRegions, func() { d.hideRegions = !d.hideRegions })
 	}
 }
 

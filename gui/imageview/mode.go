@@ -128,9 +128,15 @@ func (v *Viewer) paneOf(it *item, mode Mode) pane {
 		p.gain, p.scale = v.display.gain, v.main.show(&v.display)
 	case Flip:
 		p.gain = v.display.gain
-		wait(&it.flip, scene.Flip)
+		wait(&it.flip, func(ctx context.Context) (errors *view.Map, err error) {
+			errors, it.flipMean, err = scene.Flip(ctx)
+			return errors, err
+		})
+		if p.slow != nil {
+			p.detail = "mean " + kit.Figure(it.flipMean)
+		}
 	case Significance:
-		p.detail = "what noise does not explain"
+		p.detail = "beyond noise"
 		wait(&it.ofTheScene.significance, scene.Significance)
 	case Highlight:
 		p.slow, p.detail = scene.Difference, "pixels that differ"
@@ -154,7 +160,7 @@ func (v *Viewer) picturePane(reference bool) pane {
 }
 
 func words(s subject.Side) string {
-	if s.Detail == "" {
+	if s.Detail == "" || s.Detail == "." {
 		return s.Label
 	}
 	return s.Label + "  ·  " + s.Detail

@@ -54,10 +54,20 @@ func (v *Viewer) drawSelection(p *kit.Pen, r *kit.Rect) {
 	if s.stats != nil {
 		drawStats(p, r, s.stats, v.subject.Alone())
 	}
-	if ignore := v.subject.Ignore; ignore != nil {
-		r.CutTop(4)
-		p.Button(r.CutTop(kit.Control), kit.Button{Text: "Ignore this region", Hint: "Add it to the output's ignored regions in the suite", Tap: func() { ignore(verdict.RectOf(m.region)) }})
+	v.drawEdit(p, r, "Ignore this region", "Add it to the output's ignored regions in the suite",
+		kit.If(v.subject.Ignore != nil, func() { v.subject.Ignore(verdict.RectOf(m.region)) }))
+}
+
+// drawEdit draws a button that changes the suite. Loose files have none.
+func (v *Viewer) drawEdit(p *kit.Pen, r *kit.Rect, text, hint string, edit func()) {
+	if len(v.given.Peers) == 0 {
+		return
 	}
+	if edit == nil {
+		hint = "This needs a suite file of your own, and the cell's own reference. A suite can name a built-in workload: builtin = \"spheres\"."
+	}
+	r.CutTop(4)
+	p.Button(r.CutTop(kit.Control), kit.Button{Text: text, Hint: hint, Tap: edit})
 }
 
 func drawStats(p *kit.Pen, r *kit.Rect, s *imagediff.Stats, alone bool) {

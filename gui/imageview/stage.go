@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -57,6 +58,14 @@ func (s *stage) move(to view.Viewport) { s.viewport, s.fitted = to.Within(s.size
 
 func (s *stage) zoom(factor float64) {
 	s.move(s.viewport.Zoom(factor, float64(s.paneSize.X)/2, float64(s.paneSize.Y)/2, s.paneSize))
+}
+
+// pin keeps the readout on a pixel, or lets go of the one that it is on.
+func (s *stage) pin(at *image.Point) {
+	if at != nil && s.pinned != nil && *at == *s.pinned {
+		at = nil
+	}
+	s.pinned = at
 }
 
 // frameRegion shows a region with some of its surroundings.
@@ -122,6 +131,29 @@ func (s *stage) places(n int, r kit.Rect) []kit.Rect {
 	return places
 }
 
+// compose orders the frame for the present state. The last one stays while images are on their way.
+func (v *Viewer) compose(r kit.Rect, backdrop color.RGBA) {
+	s := &v.stage
+	if v.loading.Running() {
+		return
+	}
+	panes := v.panes(r)
+	if v.reading() && s.shown != nil {
+		return
+	}
+	first := s.places(len(panes), r)[0]
+	s.paneSize = image.Pt(max(1, int(first.W*s.density+0.5)), max(1, int((first.H-captionHeight)*s.density+0.5)))
+	if s.fitted {
+		s.viewport = view.Fit(image.Rectangle{Max: s.size}, s.paneSize)
+		s.viewport.Scale = min(s.viewport.Scale, view.MaxScale)
+	}
+	v.order(&order{panes, s.paneSize, s.density, s.viewport, backdrop, v.outlines()})
+}
+
+func (v *Viewer) reading() bool {
+	return v.loading.Running() || v.grid.listing.Running() || slices.ContainsFunc(v.grid.members, func(m *member) bool { return m.loading.Running() })
+}
+
 func (v *Viewer) drawStage(p *kit.Pen, r kit.Rect) {
 	s := &v.stage
 	if v.main == nil {
@@ -129,14 +161,7 @@ func (v *Viewer) drawStage(p *kit.Pen, r kit.Rect) {
 	}
 	s.density = p.Scale()
 	s.playing = s.playing && v.Mode == Flicker
-	panes := v.panes(r)
-	first := s.places(len(panes), r)[0]
-	s.paneSize = image.Pt(max(1, int(first.W*s.density+0.5)), max(1, int((first.H-captionHeight)*s.density+0.5)))
-	if s.fitted {
-		s.viewport = view.Fit(image.Rectangle{Max: s.size}, s.paneSize)
-		s.viewport.Scale = min(s.viewport.Scale, view.MaxScale)
-	}
-	v.order(&order{panes, s.paneSize, s.density, s.viewport, color.RGBA(p.Stage), v.outlines()})
+	v.compose(r, color.RGBA(p.Stage))
 	p.Fill(r, p.Stage, 0)
 	if s.shown == nil {
 		return
@@ -150,7 +175,7 @@ func (v *Viewer) drawStage(p *kit.Pen, r kit.Rect) {
 			s.drawWipe(p, place)
 		}
 	}
-	if v.loading.Running() {
+	if v.reading() {
 		chip := r.Centre(120, 32)
 		p.Box(chip, p.Surface, p.Line, 16)
 		p.Text(chip, "Reading…", kit.Body.Centred())
@@ -195,7 +220,7 @@ func (v *Viewer) drawPointer(p *kit.Pen, r kit.Rect) {
 		Hint:  "Scroll to zoom, drag to pan, Shift+drag to measure a region, click to pin a pixel. Hold Space for the reference.",
 		Move:  func(at fyne.Position) { s.pointed, s.pointer = inside(at), at },
 		Leave: func() { s.pointed = nil },
-		TapAt: func(at fyne.Position) { s.pinned = inside(at) },
+		TapAt: func(at fyne.Position) { s.pin(inside(at)) },
 		Scroll: func(at fyne.Position, by fyne.Delta) {
 			x, y := local(at)
 			s.move(s.viewport.Zoom(math.Exp2(float64(min(max(by.DY, -50), 50))/50), x, y, s.paneSize))

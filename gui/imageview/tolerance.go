@@ -135,8 +135,6 @@ func (v *Viewer) drawTolerance(p *kit.Pen, r *kit.Rect) {
 		p.Badge(&line, mark)
 		p.Text(line, share(t.outcome.over, int64(v.main.pair.Width*v.main.pair.Height))+" over", kit.Code.Right())
 	}
-	if save := v.subject.Tolerate; save != nil {
-		r.CutTop(4)
-		p.Button(r.CutTop(kit.Control), kit.Button{Text: "Use " + t.words() + " in the suite", Hint: "Replace the automatic rule for this output", Tap: func() { save(t.value()) }})
-	}
+	v.drawEdit(p, r, "Use "+t.words()+" in the suite", "Replace the automatic rule for this output",
+		kit.If(v.subject.Tolerate != nil, func() { v.subject.Tolerate(t.value()) }))
 }

@@ -46,6 +46,8 @@ func (v *Viewer) Commands() []kit.Command {
 		{Name: "Next layer", Key: "l", Run: loaded(func() { d.nextLayer(v.main) })},
 		{Name: "Next channel", Key: "c", Run: loaded(func() { d.nextChannel(v.main) })},
 		{Name: "Reset the display", Key: "r", Run: d.reset},
+		{Name: "Outline the findings", Key: "h", Run: func() { d.hideRegions = !d.hideRegions }},
+		v.inspector.Toggle(),
 	}...)
 }
 
@@ -90,6 +92,7 @@ func parsePixel(text string, bounds image.Rectangle) (image.Point, error) {
 
 func (v *Viewer) drawToolbar(p *kit.Pen, r kit.Rect) {
 	s := &v.stage
+	v.inspector.DrawSwitch(p, &r)
 	if !v.subject.Alone() {
 		v.drawModes(p, &r)
 	}
@@ -104,21 +107,10 @@ func (v *Viewer) drawToolbar(p *kit.Pen, r kit.Rect) {
 		kit.Button{Icon: kit.IconFit, Look: kit.On(s.fitted), Hint: "Fit  (F)", Tap: func() { s.fitted = true }},
 		kit.Button{Text: "1:1", Look: kit.Quiet, Hint: "Actual pixels  (0)", Tap: s.actualPixels},
 		kit.Button{Icon: kit.IconTarget, Look: kit.Quiet, Hint: "Go to pixel  (G)", Tap: v.askPixel},
-		kit.Button{Icon: kit.IconSelect, Look: kit.On(v.selection.tool), Hint: "Measure a region  (S, or Shift+drag)", Tap: v.selection.toggle},
-		kit.Button{Icon: kit.IconCopy, Look: kit.Quiet, Hint: "Copy the pinned pixel's values", Tap: kit.If(s.pinned != nil, v.copyPixel)})
+		kit.Button{Icon: kit.IconSelect, Look: kit.On(v.selection.tool), Hint: "Measure a region  (S, or Shift+drag)", Tap: v.selection.toggle})
 	p.Right(&r, kit.Button{Icon: kit.IconAdd, Look: kit.Quiet, Hint: "Zoom in  (+)", Tap: func() { s.zoom(2) }})
 	p.Text(r.CutRight(52), fmt.Sprintf("%.0f%%", 100*s.viewport.Scale), kit.Small.Centred())
 	p.Right(&r, kit.Button{Icon: kit.IconLess, Look: kit.Quiet, Hint: "Zoom out  (-)", Tap: func() { s.zoom(0.5) }})
-}
-
-func (v *Viewer) copyPixel() {
-	var text strings.Builder
-	if at := *v.stage.pinned; at.In(v.main.pair.Bounds()) {
-		for _, row := range readout(v.main.show(&v.display).Channels, at) {
-			fmt.Fprintln(&text, strings.Join(row, "\t"))
-		}
-	}
-	v.host.Copy(text.String())
 }
 
 func (v *Viewer) drawModes(p *kit.Pen, r *kit.Rect) {
@@ -126,7 +118,7 @@ func (v *Viewer) drawModes(p *kit.Pen, r *kit.Rect) {
 	for i := range options {
 		options[i].Hint = fmt.Sprintf("%s  (%d)", Modes[i].purpose(), i+1)
 	}
-	if width := kit.SegmentsWidth(options); width+440 < r.W {
+	if width := kit.SegmentsWidth(options); width+400 < r.W {
 		p.Segments(r.CutLeft(width), options)
 	} else {
 		p.Choice(r.CutLeft(140), string(v.Mode), v.Mode.purpose(), func() []kit.Option { return options })

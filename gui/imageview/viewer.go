@@ -26,7 +26,7 @@ type Viewer struct {
 	Mode Mode
 
 	host      *kit.Host
-	inspector *kit.Panel
+	inspector subject.Inspector
 	stage     stage
 
 	given    subject.Pair // as it was shown
@@ -52,6 +52,7 @@ type item struct {
 	scene      *view.Scene
 	channel    int // of scene
 	flip       slowMap
+	flipMean   float64 // set before flip is handed over
 	ofTheScene struct{ significance, needed slowMap }
 }
 
@@ -59,7 +60,7 @@ type item struct {
 func New(h *kit.Host) *Viewer {
 	v := &Viewer{host: h, Mode: SideBySide, display: display{channel: view.AllChannels}, tolerance: tolerance{share: 2.0 / 3}}
 	v.Panel = kit.NewPanel(h, v.draw)
-	v.inspector = kit.NewSheet(h, v.drawInspector)
+	v.inspector.Sheet = kit.NewSheet(h, v.drawInspector)
 	v.stage = stage{panel: kit.NewPanel(h, v.drawStage), fitted: true, wipe: 0.5}
 	return v
 }
@@ -67,7 +68,7 @@ func New(h *kit.Host) *Viewer {
 // Show starts to load a pair. The last one stays in view until it is ready.
 func (v *Viewer) Show(p subject.Pair) {
 	p.Got.Own = true
-	v.given = p
+	v.given, v.err = p, nil
 	v.grid.reset()
 	v.load(p)
 }
@@ -203,11 +204,8 @@ func (v *Viewer) draw(p *kit.Pen, r kit.Rect) {
 	default:
 		v.listPeers()
 		bar := p.Bar(&r, 44)
-		side := r.CutRight(subject.InspectorWidth)
+		v.inspector.Draw(p, &r)
 		p.Place(r, v.stage.panel)
-		p.Fill(side, p.Surface, 0)
-		p.Fill(side.CutLeft(1), p.Line, 0)
-		p.Place(side, v.inspector)
 		v.drawToolbar(p, bar) // after the stage, which settles the zoom
 		v.judge()
 	}

@@ -19,9 +19,15 @@ func (p *Pen) Histogram(r *Rect, buckets []verdict.Bucket, thing, measure string
 	bars, axis := r.CutTop(52), r.CutTop(20)
 	p.Fill(bars.CutBottom(1), p.Line, 0)
 	width := bars.W / float32(len(buckets))
-	for _, b := range buckets {
+	limit := func(i int) string {
+		if math.IsInf(float64(buckets[i].UpTo), 1) && i > 0 {
+			return "over " + Figure(buckets[i-1].UpTo)
+		}
+		return "up to " + Figure(buckets[i].UpTo)
+	}
+	for i, b := range buckets {
 		column, ink := bars.CutLeft(width), p.Accent
-		if p.Zone(Zone{Rect: column, Hint: Count(b.Count, thing) + " with " + measure + " up to " + Figure(b.UpTo)}) {
+		if p.Zone(Zone{Rect: column, Hint: Count(b.Count, thing) + " with " + measure + " " + limit(i)}) {
 			ink = p.Ink
 		}
 		if b.Count > 0 {
@@ -31,9 +37,9 @@ func (p *Pen) Histogram(r *Rect, buckets []verdict.Bucket, thing, measure string
 	}
 	tiny := Style{Size: 11, Colour: p.Faint}
 	if len(buckets) == 1 {
-		p.Text(axis, "up to "+Figure(buckets[0].UpTo), tiny.Centred())
+		p.Text(axis, limit(0), tiny.Centred())
 		return
 	}
-	p.Text(axis, "up to "+Figure(buckets[0].UpTo), tiny)
-	p.Text(axis, Figure(buckets[len(buckets)-1].UpTo), tiny.Right())
+	p.Text(axis, limit(0), tiny)
+	p.Text(axis, limit(len(buckets)-1), tiny.Right())
 }

@@ -97,7 +97,9 @@ func Lasting(d time.Duration) string {
 		return d.Round(time.Second).String()
 	case d >= time.Second:
 		return d.Round(100 * time.Millisecond).String()
-	default:
+	case d >= time.Millisecond:
 		return d.Round(time.Millisecond).String()
+	default:
+		return d.Round(time.Microsecond).String()
 	}
 }

@@ -31,7 +31,7 @@ func Tint(c color.NRGBA, opacity float32) color.NRGBA {
 func paletteOf(v fyne.ThemeVariant) *Palette {
 	if v == theme.VariantLight {
 		return &Palette{
-			Page: rgb(0xf3f4f7), Surface: rgb(0xffffff), Raised: rgb(0xebedf2), Stage: rgb(0xdfe2e8),
+			Page: rgb(0xf6f7f9), Surface: rgb(0xffffff), Raised: rgb(0xe5e8ef), Stage: rgb(0xdfe2e8),
 			Line: rgb(0xd9dce3), Hover: color.NRGBA{0x10, 0x18, 0x30, 0x12},
 			Ink: rgb(0x191c24), Muted: rgb(0x565d6e), Faint: rgb(0x6d7486),
 			Accent: rgb(0x4553dc), OnAccent: rgb(0xffffff),
@@ -101,6 +101,8 @@ func (t Theme) Color(name fyne.ThemeColorName, v fyne.ThemeVariant) color.Color 
 		return p.OnAccent
 	case theme.ColorNameFocus, theme.ColorNameSelection:
 		return Tint(p.Accent, 0.25)
+	case theme.ColorNameShadow:
+		return color.NRGBA{A: 0x24}
 	case theme.ColorNameHover:
 		return p.Hover
 	case theme.ColorNameError:

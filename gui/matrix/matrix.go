@@ -268,7 +268,7 @@ func (m *Matrix) drawCell(p *kit.Pen, r kit.Rect, c *result.Cell) {
 	}
 	fill := p.Surface
 	if hovered {
-		fill = p.Raised
+		fill = kit.Mix(p.Surface, p.Raised, 0.6)
 	}
 	p.Box(r, fill, border, kit.Radius+1)
 	r = r.Inset(6, 5)

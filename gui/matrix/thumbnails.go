@@ -7,6 +7,7 @@ import (
 	"maps"
 
 	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render"
 	"github.com/raydiff/raydiff/render/format"
 	"github.com/raydiff/raydiff/render/verdict"
 	"github.com/raydiff/raydiff/render/view"
@@ -17,56 +18,54 @@ import (
 type Thumbnails struct {
 	host    *kit.Host
 	files   result.Files
-	made    map[thumbnailKey]*thumbnail
+	made    map[result.Hash]*thumbnail
 	workers [2]kit.Task
-	clock   int
-}
-
-type thumbnailKey struct {
-	hash result.Hash
-	size image.Point
+	clock   int // counts the thumbnails drawn
 }
 
 type thumbnail struct {
 	picture *image.RGBA // nil for what is not an image
-	ready   bool
+	room    image.Point // that picture was made for, or is being made for
+	making  bool
 	used    int
 }
 
-// keptThumbnails is several screenfuls.
+// keptThumbnails is more than a screenful.
 const keptThumbnails = 400
 
 // NewThumbnails returns an empty set.
 func NewThumbnails(h *kit.Host, files result.Files) *Thumbnails {
-	return &Thumbnails{host: h, files: files, made: map[thumbnailKey]*thumbnail{}}
+	return &Thumbnails{host: h, files: files, made: map[result.Hash]*thumbnail{}}
 }
 
 // get queues nothing: each result draws the window again, which asks for what is in view by then.
-func (t *Thumbnails) get(key thumbnailKey, raw *verdict.Layout) *thumbnail {
-	t.clock++
-	if made := t.made[key]; made != nil {
-		made.used = t.clock
-		return made
-	}
-	made := &thumbnail{used: t.clock}
-	for i := range t.workers {
-		if t.workers[i].Running() {
-			continue
-		}
+func (t *Thumbnails) get(f result.File, raw *verdict.Layout, room image.Point) *thumbnail {
+	made := t.made[f.Hash]
+	if made == nil {
 		if len(t.made) > 2*keptThumbnails {
-			maps.DeleteFunc(t.made, func(_ thumbnailKey, old *thumbnail) bool { return old.used < t.clock-keptThumbnails })
+			maps.DeleteFunc(t.made, func(_ result.Hash, old *thumbnail) bool { return old.used < t.clock-keptThumbnails })
 		}
-		t.made[key] = made
-		kit.Start(t.host, &t.workers[i], func(context.Context) (*image.RGBA, error) { return shrink(t.files, key, raw) },
-			func(picture *image.RGBA, _ error) { made.picture, made.ready = picture, true }) // the viewer gives the error
-		break
+		made = &thumbnail{}
+		t.made[f.Hash] = made
+	}
+	t.clock++
+	made.used = t.clock
+	for i := range t.workers {
+		if made.room != room && !made.making && !t.workers[i].Running() {
+			made.room, made.making = room, true
+			kit.Start(t.host, &t.workers[i], func(context.Context) (*image.RGBA, error) { return shrink(t.files, f, raw, room) },
+				func(picture *image.RGBA, _ error) { made.picture, made.making = picture, false }) // the viewer gives the error
+		}
 	}
 	return made
 }
 
-func shrink(files result.Files, key thumbnailKey, raw *verdict.Layout) (*image.RGBA, error) {
-	path, err := files.Path(key.hash)
+func shrink(files result.Files, f result.File, raw *verdict.Layout, room image.Point) (*image.RGBA, error) {
+	path, err := files.Path(f.Hash)
 	if err != nil {
+		return nil, err
+	}
+	if medium, err := render.MediumOf(render.Source{Path: path, Name: f.Name}, verdict.Rule{Raw: raw}); medium != verdict.Image {
 		return nil, err
 	}
 	m, err := format.Open(path, raw)
@@ -74,19 +73,29 @@ func shrink(files result.Files, key thumbnailKey, raw *verdict.Layout) (*image.R
 		return nil, err
 	}
 	defer m.Close()
-	return view.Crop(view.NewPicture(m).Toned(view.Tone{}), m.Bounds(), view.Fit(m.Bounds(), key.size).Scale), nil
+	return view.Crop(view.NewPicture(m).Toned(view.Tone{}), m.Bounds(), view.Fit(m.Bounds(), room).Scale), nil
 }
 
-// Draw fills r with a picture of a file, and returns the part that it covers. A file that is no image gets a sign.
-func (t *Thumbnails) Draw(p *kit.Pen, r kit.Rect, f result.File, raw *verdict.Layout) kit.Rect {
-	made := t.get(thumbnailKey{f.Hash, image.Pt(int(r.W*p.Scale()), int(r.H*p.Scale()))}, raw)
-	if made.picture == nil {
-		if made.ready {
-			p.Icon(r.Centre(24, 24), kit.IconTable, p.Faint)
-		}
+// draw fills r with a picture of a file, and returns the part that it covers. A file that is no image gets a sign.
+func (t *Thumbnails) draw(p *kit.Pen, r kit.Rect, f result.File, raw *verdict.Layout) kit.Rect {
+	if !p.Shows(r) {
 		return kit.Rect{}
 	}
-	return p.Exact(r, made.picture)
+	room := image.Pt(int(r.W*p.Scale()), int(r.H*p.Scale()))
+	made := t.get(f, raw, room)
+	switch settled := made.room == room && !made.making; {
+	case made.picture != nil && settled:
+		return p.Exact(r, made.picture)
+	case made.picture != nil: // of another size, which stands in for the moment
+		bounds := made.picture.Rect
+		scale := float32(view.Fit(bounds, room).Scale) / p.Scale()
+		r = r.Centre(float32(bounds.Dx())*scale, float32(bounds.Dy())*scale)
+		p.Picture(r, made.picture)
+		return r
+	case settled:
+		p.Icon(r.Centre(24, 24), kit.IconTable, p.Faint)
+	}
+	return kit.Rect{}
 }
 
 // DrawAttempt fills r with what best stands for an attempt, which may be nil: its picture
@@ -106,7 +115,7 @@ func (t *Thumbnails) DrawAttempt(p *kit.Pen, r kit.Rect, a *result.Attempt, stat
 	case j.Comparison.Medium == verdict.Dump:
 		drawDump(p, r, &j.Comparison)
 	default:
-		markRegion(p, t.Draw(p, r, j.Output, j.Rule.Raw), &j.Comparison)
+		markRegion(p, t.draw(p, r, j.Output, j.Rule.Raw), &j.Comparison)
 	}
 }
 

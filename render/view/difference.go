@@ -42,17 +42,6 @@ func wide(p imagediff.Plane) bool {
 	return p.Stored.Type == picture.Uint32 || p.Stored.Type == picture.Float64
 }
 
-func keepFurthest(dst, ref, got []float32) {
-	ref, got = ref[:len(dst)], got[:len(dst)]
-	for i, r := range ref {
-		d := got[i] - r
-		if !finite(d) {
-			d = Difference(float64(r), float64(got[i]))
-		}
-		dst[i] = further(dst[i], d)
-	}
-}
-
 func further(a, b float32) float32 { return fromMagnitude(max(magnitude(a), magnitude(b))) }
 
 // Difference is got minus ref, and zero exactly where they are equal, as two NaNs are.
@@ -72,27 +61,17 @@ var RegionColour = color.RGBA{0xff, 0xff, 0xff, 0xff}
 // Marked returns the scene's absolute difference at full size, with the regions outlined.
 // A palette makes it quick to encode.
 func (s *Scene) Marked(regions []verdict.Rect) *image.Paletted {
-	const steps, nan, inf, outline = 252, 253, 254, 255
 	colours := make(color.Palette, 0, 256)
-	for i := range steps + 1 {
-		colours = append(colours, Heat.At(float64(i)/steps))
+	for i := range markedSteps + 1 {
+		colours = append(colours, Heat.At(float64(i)/markedSteps))
 	}
 	dst := image.NewPaletted(s.Pair.Bounds(), append(colours, NaNColour, InfColour, RegionColour))
-	scale := float32(min(steps/s.Difference.Limit(), math.MaxFloat32))
+	scale := float32(min(markedSteps/s.Difference.Limit(), math.MaxFloat32))
 	inBands(dst.Rect.Dy(), func() func(y0, y1 int) {
 		read, scratch := s.Difference.plane.base(), make([]float32, dst.Rect.Dx())
 		return func(y0, y1 int) {
 			for y := y0; y < y1; y++ {
-				row := dst.Pix[y*dst.Stride:][:len(scratch)]
-				for x, v := range read(scratch, 0, y)[:len(row)] {
-					row[x] = uint8(min(paletteIndex(v*scale)&255, steps))
-					if !finite(v) {
-						row[x] = inf
-						if math.IsNaN(float64(v)) {
-							row[x] = nan
-						}
-					}
-				}
+				quantise(dst.Pix[y*dst.Stride:][:len(scratch)], read(scratch, 0, y), scale)
 			}
 		}
 	})
@@ -100,7 +79,7 @@ func (s *Scene) Marked(regions []verdict.Rect) *image.Paletted {
 	for _, r := range regions {
 		outer := r.Bounds().Inset(-2 * width).Intersect(dst.Rect)
 		for _, side := range Surround(outer, outer.Inset(width)) {
-			draw.Draw(dst, side, &image.Uniform{dst.Palette[outline]}, image.Point{}, draw.Src)
+			draw.Draw(dst, side, &image.Uniform{dst.Palette[markedOutline]}, image.Point{}, draw.Src)
 		}
 	}
 	return dst

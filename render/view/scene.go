@@ -58,13 +58,13 @@ func LayerOf(p *imagediff.Pair, findings ...verdict.Finding) int {
 
 func (s *Scene) size() image.Point { return s.Pair.Bounds().Size() }
 
-// Flip returns the FLIP error of the pair's main layer, from 0 to 1.
-func (s *Scene) Flip(ctx context.Context) (*Map, error) {
+// Flip returns the FLIP error of the pair's main layer, from 0 to 1, and its mean.
+func (s *Scene) Flip(ctx context.Context) (errors *Map, mean float64, err error) {
 	result, err := s.Pair.Flip(ctx)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return NewMap(s.size(), result.Errors), nil
+	return NewMap(s.size(), result.Errors), result.Mean, nil
 }
 
 // Significance returns how the automatic verdict sees each pixel of the layer. From 1 on, either way, it is in a finding.

@@ -48,7 +48,7 @@ func (c Curve) apply(light float64) float64 {
 
 // A toneTable is indexed by a float32's exponent and the top nine bits of its
 // fraction, from 2^-20 to 2^12. That is fine enough to give 8-bit values back unchanged.
-type toneTable [tableSize]uint8
+type toneTable [tableSize + 3]uint8 // a vector gather reads four bytes
 
 const (
 	tableShift = 23 - 9
@@ -109,16 +109,14 @@ type shading struct {
 func (s shading) shade(colours []uint32, samples [][]float32) {
 	n := len(samples)
 	red, green, blue := samples[0][:len(colours)], samples[min(1, n-1)][:len(colours)], samples[n-1][:len(colours)]
-	keep := uint32(0xffffff)
-	if n == 2 {
-		keep = 0xffff
+	if s.lookUp(colours, red, green, blue) && n != 2 {
+		return
 	}
-	table, scale, offset := s.table, s.scale, s.offset
 	for i := range colours {
-		r, g, b := red[i], green[i], blue[i]
-		colours[i] = (table.at(r*scale+offset)|table.at(g*scale+offset)<<8|table.at(b*scale+offset)<<16)&keep | opaque
-		if !finite(r+g+b) && (!finite(r) || !finite(g) || !finite(b)) {
+		if r, g, b := red[i], green[i], blue[i]; !finite(r) || !finite(g) || !finite(b) {
 			colours[i] = nonFiniteColour(r, g, b)
+		} else if n == 2 {
+			colours[i] &^= 0xff << 16
 		}
 	}
 }

@@ -5,8 +5,33 @@ import (
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
-// InspectorWidth is the width of the column beside a viewer.
-const InspectorWidth = 312
+// Inspector is the column beside a viewer.
+type Inspector struct {
+	Sheet  *kit.Panel
+	Hidden bool
+}
+
+// Toggle is the command that shows and hides it.
+func (i *Inspector) Toggle() kit.Command {
+	return kit.Command{Name: "Inspector", Key: "i", Run: func() { i.Hidden = !i.Hidden }}
+}
+
+// DrawSwitch draws the button that shows and hides it at the right of a toolbar, and cuts it off.
+func (i *Inspector) DrawSwitch(p *kit.Pen, bar *kit.Rect) {
+	bar.W += 6
+	p.Right(bar, kit.Button{Icon: kit.IconInspector, Look: kit.Quiet, Hint: "Show or hide the inspector  (I)", Tap: i.Toggle().Run})
+}
+
+// Draw cuts the column off the right of r.
+func (i *Inspector) Draw(p *kit.Pen, r *kit.Rect) {
+	if i.Hidden {
+		return
+	}
+	side := r.CutRight(312)
+	p.Fill(side, p.Surface, 0)
+	p.Fill(side.CutLeft(1), p.Line, 0)
+	p.Place(side, i.Sheet)
+}
 
 // Findings is the part of a viewer's inspector that gives the verdict and its reasons.
 type Findings struct {
