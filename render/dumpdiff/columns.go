@@ -125,8 +125,10 @@ func (l columnLayout) names(r *row) []string {
 }
 
 func columnName(header []string, column int) string {
-	if column < len(header) && header[column] != "" {
-		return fieldName([]byte(header[column]))
+	if column < len(header) {
+		if name := fieldName([]byte(header[column])); name != "" {
+			return name
+		}
 	}
 	return "column " + strconv.Itoa(column+1)
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/raydiff/raydiff/render/testenv"
 	_ "github.com/raydiff/raydiff/render/testenv/seeded"
 	"github.com/raydiff/raydiff/render/verdict"
@@ -327,31 +329,50 @@ func TestRoundUp(t *testing.T) {
 	}
 }
 
-// FuzzCompare holds that any two files get an answer, that it has reasons, and that every row can be shown.
 func FuzzCompare(f *testing.F) {
 	f.Add("Event 1\nME(2) = 1.5\n\nEvent 2\n3 4.0\n", "Event 1\nME(2) = 1.6\nx\n\nEvent 2\n3 4", byte(0))
 	f.Add("a,b\n1,\"x\ny\"\n", "b;a\nz;1,5\n", byte(1))
 	f.Add(`{"a": [1, 2.5], "b": "c"}`, `{"a": [1], "c": null}`, byte(2))
 	f.Add(npyOf("<f4", []float32{1, 2}), npyOf("<i8", []int64{1, 3, 4}), byte(0))
 	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, a, b string, choice byte) {
-		rule := verdict.Rule{Float32: choice&4 != 0}
-		if choice&8 != 0 {
-			rule.IgnoreLines, rule.Fields = []string{"x"}, map[string]verdict.FieldRule{"b*": {Unjudged: true}}
-		}
-		ref, got := files(t, dir, []string{"", ".csv", ".json", ""}[choice&3], a, b)
-		table, err := Open(t.Context(), ref, got, rule)
-		if _, unread := errors.AsType[*ReadError](err); unread {
-			return
-		} else if err != nil {
-			t.Fatal(err)
-		}
-		defer table.Close()
-		checkRows(t, table)
-		if c := table.Comparison(); a == b && c.Verdict != verdict.Identical || table.Len(Failing) > 0 && c.Verdict != verdict.Different {
-			t.Fatalf("%s with %d rows that fail:\n%s", c.Verdict, table.Len(Failing), said(c))
-		}
+	f.Fuzz(func(t *testing.T, a, b string, choice byte) { checkAnyPair(t, dir, a, b, choice) })
+}
+
+func TestJumbledPairs(t *testing.T) {
+	dir := t.TempDir()
+	piece := rapid.SampledFrom([]string{
+		"\n", "\n", "\n", "\r", " ", "  ", "\t", ",", ",", ";", "\"", "(", ")", "[", "]", "=", "#", "-", ".", "{\"b\":", "}", "a", "b", "x", "é", "\xff",
+		"0", "1", "7", "1.5", "1.50001", "nan", "inf", "1e999", "0x1p1", "1.00000012", "99999999999999999999999", "Event 1\n", "\x1b[0m", "sep=;\n",
 	})
+	rapid.Check(t, func(t *rapid.T) {
+		pieces := rapid.SliceOfN(piece, 1, 40).Draw(t, "pieces")
+		ref := join(pieces)
+		for range rapid.IntRange(0, 3).Draw(t, "edits") {
+			pieces[rapid.IntRange(0, len(pieces)-1).Draw(t, "at")] = join(rapid.SliceOfN(piece, 0, 2).Draw(t, "other"))
+		}
+		checkAnyPair(t, dir, ref, join(pieces), rapid.Byte().Draw(t, "choice"))
+	})
+}
+
+// checkAnyPair holds that two files get an answer, that it agrees with their rows, and that every row can be shown.
+func checkAnyPair(t tester, dir, a, b string, choice byte) {
+	rule := verdict.Rule{Float32: choice&4 != 0}
+	if choice&8 != 0 {
+		rule.IgnoreLines, rule.Fields = []string{"x"}, map[string]verdict.FieldRule{"b*": {Unjudged: true}}
+	}
+	ref, got := files(t, dir, []string{"", ".csv", ".json", ""}[choice&3], a, b)
+	table, err := Open(context.Background(), ref, got, rule)
+	if _, unread := errors.AsType[*ReadError](err); unread {
+		return
+	} else if err != nil {
+		t.Fatalf("%v", err)
+	}
+	defer table.Close()
+	checkRows(t, table)
+	if c := table.Comparison(); a == b && c.Verdict != verdict.Identical || table.Len(Failing) > 0 && c.Verdict != verdict.Different {
+		t.Fatalf("%q against %q is %s with %d rows that fail:\n%s", b, a, c.Verdict, table.Len(Failing), said(c))
+	}
+	Explain([]byte(b+"1"), len(b)/2, nil, nil)
 }
 
 func BenchmarkTinyPair(b *testing.B) {

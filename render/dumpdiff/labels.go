@@ -71,11 +71,11 @@ func fieldName(text []byte) string {
 }
 
 func (*freeLayout) key(r *row) uint64 {
-	h := uint64(r.at.lineStart+1) * uint64(bit(r.at.offset != r.at.lineStart))
+	h := mix(0, uint64((r.at.lineStart+1)*bit(r.at.offset != r.at.lineStart))<<2)
 	numeric := false
 	for i := range r.tokens {
 		if t := &r.tokens[i]; t.IsNumber() {
-			h, numeric = h+1, true
+			h, numeric = mix(h, 3), true // no space has that measure
 		} else {
 			h = mix(mix(h, uint64(spaceBefore(r, i))), hashText(r.text(t)))
 		}
@@ -128,7 +128,7 @@ func (l *freeLayout) names(r *row) []string {
 		case count == 1 && trailing != "":
 			names[i] = trailing
 		case count == len(r.tokens) && count == len(l.header):
-			names[i] = l.header[column]
+			names[i] = columnName(l.header, column)
 		default:
 			names[i] = columnName(nil, column)
 		}

@@ -43,8 +43,9 @@ func hashText(text []byte) uint64 {
 }
 
 func mix(h, v uint64) uint64 {
-	h = (h ^ v) * 0x9e3779b97f4a7c15
-	return h ^ h>>29 + 1
+	const golden = 0x9e3779b97f4a7c15
+	h = ((h ^ v) + golden) * golden
+	return h ^ h>>29
 }
 
 // pathLayout is flattened JSON, in which a row is a path and a value.

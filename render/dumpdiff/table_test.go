@@ -26,11 +26,11 @@ func openTable(tb testing.TB, ref, got string) *Table {
 }
 
 // checkRows returns all rows, having checked what holds for any.
-func checkRows(t *testing.T, table *Table) []Row {
+func checkRows(t tester, table *Table) []Row {
 	t.Helper()
 	rows, err := table.Rows(All, 0, table.Len(All))
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	var differing int64
 	for _, row := range rows {
