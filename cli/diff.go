@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -88,10 +89,16 @@ func diffFiles(ctx context.Context, w io.Writer, ref, got string, rule verdict.R
 	return nil
 }
 
+// folderMemory is the heap, in bytes, from which garbage is collected at once.
+const folderMemory = 256 << 20
+
 func diffFolders(cmd *cobra.Command, ref, got string, rule verdict.Rule, flags *diffFlags) error {
 	if err := flags.pictures.Outside(ref, got); err != nil {
 		return err
 	}
+	// Small files keep the heap so small that the collector would run after every few.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(folderMemory))
 	pairs, err := render.CompareFolders(cmd.Context(), ref, got, rule)
 	if err != nil {
 		return err

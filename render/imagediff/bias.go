@@ -178,7 +178,7 @@ const crowding = 6
 type swarm struct{ perTile, largest float64 }
 
 func (j *judge) countFireflies() {
-	changed := float64(max(len(j.changedTiles()), 1))
+	changed := float64(max(len(j.changedTiles), 1))
 	for i := range j.errors {
 		for c, e := range j.errors[i] {
 			for s, peak := range [2]float64{refSide: float64(-e.Low), gotSide: float64(e.High)} {

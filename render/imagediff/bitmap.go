@@ -72,68 +72,61 @@ func maskWord(m *block.Mask, r image.Rectangle, i, y int) uint64 {
 	return binary.LittleEndian.Uint64(m[y][8*i:]) & (1<<min(r.Dx()-64*i, 64) - 1)
 }
 
-// neighbours calls fold for each word that has pixels, with the eight words
-// that hold those pixels' neighbours, and returns the results as a bitmap.
-func (b *bitmap) neighbours(centres *bitmap, fold func(centre uint64, around *[8]uint64) uint64) *bitmap {
+// row is all of a row's words, and nil outside the bitmap.
+func (b *bitmap) row(y int) []uint64 {
+	if y < 0 || y*b.stride >= len(b.words) {
+		return nil
+	}
+	return b.words[y*b.stride:][:b.stride]
+}
+
+// beside returns word i of a row, which may be nil, between the words of its pixels' left and right neighbours.
+func beside(row []uint64, i int) (left, centre, right uint64) {
+	if row == nil {
+		return 0, 0, 0
+	}
+	left, right = row[i]<<1, row[i]>>1
+	if i > 0 {
+		left |= row[i-1] >> 63
+	}
+	if i+1 < len(row) {
+		right |= row[i+1] << 63
+	}
+	return left, row[i], right
+}
+
+// eroded keeps the pixels whose eight neighbours are all in the set.
+func (b *bitmap) eroded() *bitmap {
 	out := &bitmap{make([]uint64, len(b.words)), b.stride}
-	var around [8]uint64
-	for i, centre := range centres.words {
-		if centre == 0 {
-			continue
+	for i, w := range b.words {
+		for dy := -1; dy <= 1 && w != 0; dy++ {
+			left, centre, right := beside(b.row(i/b.stride+dy), i%b.stride)
+			w &= left & centre & right
 		}
-		column := i % b.stride
-		around[0], around[1], around[2] = b.shifted(i-b.stride, column)
-		around[3], _, around[4] = b.shifted(i, column)
-		around[5], around[6], around[7] = b.shifted(i+b.stride, column)
-		if w := fold(centre, &around); w != 0 {
+		if w != 0 {
 			out.words[i] = w
 		}
 	}
 	return out
 }
 
-// shifted returns word i, between its pixels' left and right neighbours.
-func (b *bitmap) shifted(i, column int) (left, centre, right uint64) {
-	if i < 0 || i >= len(b.words) {
-		return 0, 0, 0
-	}
-	centre = b.words[i]
-	left, right = centre<<1, centre>>1
-	if column > 0 {
-		left |= b.words[i-1] >> 63
-	}
-	if column+1 < b.stride {
-		right |= b.words[i+1] << 63
-	}
-	return left, centre, right
-}
-
-// eroded keeps the pixels whose eight neighbours are all in the set.
-func (b *bitmap) eroded() *bitmap {
-	return b.neighbours(b, func(centre uint64, around *[8]uint64) uint64 {
-		for _, w := range around {
-			centre &= w
+// joints fills dst with the pixels of row y that have two neighbours or more.
+func (b *bitmap) joints(dst []uint64, y int) {
+	clear(dst)
+	above, row, below := b.row(y-1), b.row(y), b.row(y+1)
+	for i, w := range row {
+		if w == 0 {
+			continue
 		}
-		return centre
-	})
-}
-
-// withoutSpecks drops the clusters of one or two pixels, and nothing else.
-func (b *bitmap) withoutSpecks() *bitmap {
-	joints := b.neighbours(b, func(centre uint64, around *[8]uint64) uint64 {
-		var one, two uint64
-		for _, w := range around {
-			one, two = one|w, two|one&w
+		one, _, next := beside(row, i)
+		one, two := one|next, one&next
+		for _, other := range [2][]uint64{above, below} {
+			left, centre, right := beside(other, i)
+			two |= one&(left|centre|right) | centre&(left|right) | left&right
+			one |= left | centre | right
 		}
-		return centre & two
-	})
-	return joints.neighbours(b, func(centre uint64, around *[8]uint64) uint64 {
-		var one uint64
-		for _, w := range around {
-			one |= w
-		}
-		return centre & one
-	}).union(joints)
+		dst[i] = w & two
+	}
 }
 
 // union adds another set, which may be nil, to b, and returns b.

@@ -69,7 +69,7 @@ func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
 // reference nor their own surroundings account for.
 func (j *judge) findSolids() {
 	reported := 0
-	for _, c := range first(j.solid.withoutSpecks().clusters(4), examined) {
+	for _, c := range first(j.solid.clusters(4), examined) {
 		// The marks leave out a solid block's last row and column.
 		r := image.Rectangle{c.bounds.Min, c.bounds.Max.Add(image.Pt(1, 1))}.Intersect(j.pair.Bounds())
 		points := c.pixels(sampledPixels)
@@ -161,7 +161,7 @@ func (j *judge) findClusters() {
 		{j.escapes[refSide].above, j.escapes[gotSide].above},
 		{j.escapes[refSide].below, j.escapes[gotSide].below},
 	} {
-		both := [2][]cluster{marks[0].withoutSpecks().clusters(least / 2), marks[1].withoutSpecks().clusters(least / 2)}
+		both := [2][]cluster{marks[0].clusters(least / 2), marks[1].clusters(least / 2)}
 		for s, clusters := range both {
 			// What the other image does by chance, this one may do too.
 			bar := least

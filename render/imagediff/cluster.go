@@ -35,7 +35,7 @@ func (c *cluster) pixels(limit int) []image.Point {
 
 // clusters returns the clusters of at least that many pixels, the largest first.
 func (b *bitmap) clusters(least int) []cluster {
-	runs := b.runs()
+	runs := b.runs(least >= 3)
 	roots := connect(runs)
 	sizes := make([]int, len(runs))
 	for i, r := range runs {
@@ -60,23 +60,44 @@ func (b *bitmap) clusters(least int) []cluster {
 	return found
 }
 
-// runs lists the set's runs in reading order.
-func (b *bitmap) runs() []run {
+// runs lists the set's runs in reading order. Noise leaves very many clusters
+// of one or two pixels, and dropSpecks leaves those out cheaply: every pixel of
+// a larger cluster is a joint, or next to one.
+func (b *bitmap) runs(dropSpecks bool) []run {
 	var runs []run
-	for i, w := range b.words {
-		for w != 0 {
-			start := bits.TrailingZeros64(w)
-			length := bits.TrailingZeros64(^(w >> start))
-			w &^= (1<<length - 1) << start
-			x, y := int32(i%b.stride*64+start), int32(i/b.stride)
-			if last := len(runs) - 1; last >= 0 && runs[last].y == y && runs[last].x1 == x {
-				runs[last].x1 += int32(length)
-			} else {
-				runs = append(runs, run{y, x, x + int32(length)})
+	near := make([]uint64, b.stride)
+	above, here, below := slices.Clone(near), slices.Clone(near), slices.Clone(near)
+	b.joints(below, 0)
+	for y := range len(b.words) / b.stride {
+		if dropSpecks {
+			above, here, below = here, below, above
+			b.joints(below, y+1)
+			for i := range near {
+				near[i] = above[i] | here[i] | below[i]
+			}
+		}
+		for i, w := range b.row(y) {
+			if dropSpecks && w != 0 {
+				left, centre, right := beside(near, i)
+				w &= left | centre | right
+			}
+			for w != 0 {
+				start := bits.TrailingZeros64(w)
+				length := bits.TrailingZeros64(^(w >> start))
+				w &^= (1<<length - 1) << start
+				runs = appendRun(runs, run{int32(y), int32(64*i + start), int32(64*i + start + length)})
 			}
 		}
 	}
 	return runs
+}
+
+func appendRun(runs []run, r run) []run {
+	if last := len(runs) - 1; last >= 0 && runs[last].y == r.y && runs[last].x1 == r.x0 {
+		runs[last].x1 = r.x1
+		return runs
+	}
+	return append(runs, r)
 }
 
 // connect returns, for each run, the index of the first run of its cluster.

@@ -49,10 +49,11 @@ func TestClustersAgreeWithAFloodFill(t *testing.T) {
 				rt.Fatalf("erosion keeps %v: %v", at, !want)
 			}
 		}
-		want := slices.DeleteFunc(floodSizes(set), func(n int) bool { return n < 3 })
-		for _, found := range [][]cluster{b.clusters(3), b.withoutSpecks().clusters(1)} {
+		all := floodSizes(set)
+		for _, least := range []int{1, 3} {
+			want := slices.DeleteFunc(slices.Clone(all), func(n int) bool { return n < least })
 			var sizes []int
-			for _, c := range found {
+			for _, c := range b.clusters(least) {
 				sizes = append(sizes, len(c.pixels(c.size)))
 			}
 			if !slices.Equal(sizes, want) {

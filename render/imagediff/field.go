@@ -73,6 +73,20 @@ func (t *table) over(r image.Rectangle) (a, b float64) {
 	return (v[0] - u[0]) - (q[0] - p[0]), (v[1] - u[1]) - (q[1] - p[1])
 }
 
+// nextOver steps a window along from (x, y), the last step ending at the
+// grid's side. It returns the first x where a² > k b, or -1.
+func (t *table) nextOver(x, y, step int, shape image.Point, k float64) int {
+	top, bottom := t.sums[y*t.stride:][:t.stride], t.sums[(y+shape.Y)*t.stride:][:t.stride]
+	for last := t.stride - 1 - shape.X; x < last+step; x += step {
+		left := min(x, last)
+		p, q, u, v := &top[left], &top[left+shape.X], &bottom[left], &bottom[left+shape.X]
+		if a := (v[0] - u[0]) - (q[0] - p[0]); a*a > k*((v[1]-u[1])-(q[1]-p[1])) {
+			return x
+		}
+	}
+	return -1
+}
+
 // lazyTable returns a table's over, and fills the table only if it is called.
 func lazyTable(size image.Point, cell func(i int) (a, b float32)) func(image.Rectangle) (a, b float64) {
 	var t table
@@ -143,13 +157,14 @@ func (s search) find(explained []image.Rectangle) (hit, bool) {
 		limit := limitFor((ceilDiv(last.X, step.X)+1)*(ceilDiv(last.Y, step.Y)+1), len(s.shapes))
 		bar := max(limit, math.Abs(z))
 		for y := 0; y < last.Y+step.Y; y += step.Y {
-			for x := 0; x < last.X+step.X; x += step.X {
-				corner := image.Pt(min(x, last.X), min(y, last.Y))
-				r := image.Rectangle{corner, corner.Add(shape)}
-				if sum, variance := s.over(r); sum*sum > bar*bar*s.inflation*variance {
-					if v := s.rate(r); math.Abs(v) > bar {
-						best, z, bar, passed = r, v, math.Abs(v), limit
-					}
+			top := min(y, last.Y)
+			for x := 0; ; x += step.X {
+				if x = s.nextOver(x, top, step.X, shape, bar*bar*s.inflation); x < 0 {
+					break
+				}
+				r := image.Rectangle{Max: shape}.Add(image.Pt(min(x, last.X), top))
+				if v := s.rate(r); math.Abs(v) > bar {
+					best, z, bar, passed = r, v, math.Abs(v), limit
 				}
 			}
 		}

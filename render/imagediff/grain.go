@@ -21,12 +21,14 @@ func (j *judge) patchAt(s side, centre image.Point) *patch {
 	p := &patch{size: image.Pt(min(patchSide, j.pair.Width), min(patchSide, j.pair.Height))}
 	x := min(max(centre.X-patchSide/2, 0), j.pair.Width-p.size.X)
 	y := min(max(centre.Y-patchSide/2, 0), j.pair.Height-p.size.Y)
-	var row [patchSide]float32
+	var row [2 * block.Tile]float32
+	share := 1 / float32(len(j.layer.Channels))
+	read := row[:min(len(row), j.pair.Width-x)] // whole vectors are read fastest
 	for c := range j.layer.Channels {
 		for dy := range p.size.Y {
-			j.layer.Channels[c].plane(s).Row(row[:p.size.X], x, y+dy)
-			for dx, v := range row {
-				p.values[dy][dx] += v / float32(len(j.layer.Channels))
+			j.layer.Channels[c].plane(s).Row(read, x, y+dy)
+			for dx, v := range row[:patchSide] {
+				p.values[dy][dx] += v * share
 			}
 		}
 	}
@@ -50,26 +52,32 @@ func (t texture) nearGrain() bool { return t.zigzags >= 14 || t.peaks >= 2 }
 func (p *patch) texture(precision block.Precision) texture {
 	var t texture
 	v := &p.values
-	for at := range pointsOf(image.Rect(2, 2, max(p.size.X-2, 2), max(p.size.Y-2, 2))) {
-		x, y := at.X, at.Y
-		c := v[y][x]
-		least := rounding(precision, c, c)
-		flips := func(before, after, beyond float32) bool {
-			here, next := before-2*c+after, c-2*after+beyond
-			return here > least && next < -least || here < -least && next > least
-		}
-		if flips(v[y][x-1], v[y][x+1], v[y][x+2]) && flips(v[y-1][x], v[y+1][x], v[y+2][x]) {
-			t.zigzags++
-		}
-		above, below := true, true
-		for _, n := range [8]float32{v[y-1][x-1], v[y-1][x], v[y-1][x+1], v[y][x-1], v[y][x+1], v[y+1][x-1], v[y+1][x], v[y+1][x+1]} {
-			above, below = above && c-n > least, below && n-c > least
-		}
-		if above || below {
-			t.peaks++
+	for y := 2; y < p.size.Y-2; y++ {
+		up, row, down := &v[y-1], &v[y], &v[y+1]
+		for x := 2; x < p.size.X-2; x++ {
+			c := row[x]
+			least := rounding(precision, c, c)
+			t.zigzags += flips(row[x-1], c, row[x+1], row[x+2], least) & flips(up[x], c, down[x], v[y+2][x], least)
+			low := min(up[x-1], up[x], up[x+1], row[x-1], row[x+1], down[x-1], down[x], down[x+1])
+			high := max(up[x-1], up[x], up[x+1], row[x-1], row[x+1], down[x-1], down[x], down[x+1])
+			t.peaks += bit(c-high > least) | bit(low-c > least)
 		}
 	}
 	return t
+}
+
+// flips is 1 if the curvature of four values in a line changes sign, by more than least each way.
+func flips(a, b, c, d, least float32) int {
+	here, next := a-2*b+c, b-2*c+d
+	return bit(here > least)&bit(next < -least) | bit(here < -least)&bit(next > least)
+}
+
+// bit spares a branch that noise would make unpredictable.
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // correlation estimates that between neighbouring pixels' grain. Mixed
@@ -142,12 +150,11 @@ func (j *judge) takeCensus(centres []image.Point) census {
 // survey finds out whether the reference is a Monte Carlo render at all, and
 // by how much its pixel filter makes neighbours agree.
 func (j *judge) survey() {
-	changed := j.changedTiles()
-	var centres []image.Point
-	for _, i := range evenly(changed, surveyed) {
-		centres = append(centres, image.Pt(int(i)%j.across, int(i)/j.across).Mul(block.Tile).Add(tileSize.Div(2)))
+	changed := j.changedTiles
+	c := j.takeCensus(j.centresOf(evenly(changed, surveyed/4)))
+	if 4*c.grainy < 3*c.patches || quantile(c.correlations, 0.25) > 0 { // not a plain case
+		c = j.takeCensus(j.centresOf(evenly(changed, surveyed)))
 	}
-	c := j.takeCensus(centres)
 	many := len(changed) >= manyTiles
 	j.sampled = j.sampled || c.grainy > 0 && 4*c.grainy >= c.patches ||
 		many && (2*(c.grainy+c.jittering) >= c.patches || 5*c.peaked >= 2*c.patches)
@@ -169,6 +176,14 @@ func (j *judge) survey() {
 	}
 }
 
+func (j *judge) centresOf(tiles []int32) []image.Point {
+	centres := make([]image.Point, len(tiles))
+	for n, i := range tiles {
+		centres[n] = image.Pt(int(i)%j.across, int(i)/j.across).Mul(block.Tile).Add(tileSize.Div(2))
+	}
+	return centres
+}
+
 // evenly returns n of the items, or all, evenly spaced.
 func evenly[T any](items []T, n int) []T {
 	out := make([]T, min(n, len(items)))
@@ -188,10 +203,10 @@ func inflationOf(correlation float32) float64 {
 	return math.Pow(1+2.6*min(float64(correlation), 0.75), 2)
 }
 
-func (j *judge) changedTiles() []int32 {
-	var changed []int32
-	for i := range j.tiles {
-		if j.tiles[i].least > 0 {
+func (e *evidence) listChangedTiles() []int32 {
+	changed := make([]int32, 0, len(e.tiles))
+	for i := range e.tiles {
+		if e.tiles[i].least > 0 {
 			changed = append(changed, int32(i))
 		}
 	}

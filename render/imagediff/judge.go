@@ -14,6 +14,8 @@ type judge struct {
 	*evidence
 	pair  *Pair
 	layer *Layer
+	// changedTiles are the indexes of the tiles with more than rounding.
+	changedTiles []int32
 	// sampled says that the reference is a Monte Carlo render, so that differences may be noise.
 	sampled bool
 	// inflation is the factor by which a pixel filter raises the variance of sums.
@@ -23,7 +25,6 @@ type judge struct {
 	// grainier and fireflies, by side and channel, are known when the evidence is uneven.
 	grainier  side
 	fireflies [2][3]swarm
-	noise     float32 // see typicalNoise
 
 	findings []verdict.Finding
 	// explained are the regions that have a finding. Later tests look past them.
@@ -36,6 +37,7 @@ type judge struct {
 // decide runs the tests on a scanned layer. It scans again if the two images
 // turn out to have unequal grain.
 func (j *judge) decide(ctx context.Context, s *scan) error {
+	j.changedTiles = j.listChangedTiles()
 	j.survey()
 	grain, unequal := j.compareGrain()
 	widespread := unequal && (j.pair.rule.Noisy || j.holdsMuch(grain.region))
@@ -132,11 +134,9 @@ func (j *judge) footprint() float64 { return math.Pow(j.inflation, 1.3) }
 
 // holdsMuch reports whether a region holds a third of the tiles that changed, and many.
 func (j *judge) holdsMuch(r image.Rectangle) bool {
-	changed, inside := j.changedTiles(), 0
-	for _, i := range changed {
-		if image.Pt(int(i)%j.across, int(i)/j.across).Mul(tileSize.X).In(r) {
-			inside++
-		}
+	inside := 0
+	for at := range pointsOf(cellsOf(r, tileSize)) {
+		inside += bit(j.tiles[at.Y*j.across+at.X].least > 0)
 	}
-	return 3*inside >= len(changed) && inside >= min(manyTiles, len(j.tiles)/2)
+	return 3*inside >= len(j.changedTiles) && inside >= min(manyTiles, len(j.tiles)/2)
 }
