@@ -40,7 +40,7 @@ type input struct {
 	write func(path string) error
 }
 
-func jobs() []job { return slices.Concat(imageJobs(), dumpJobs()) }
+func jobs() []job { return slices.Concat(imageJobs(), dumpJobs(), hostJobs()) }
 
 func main() {
 	if err := bench(); err != nil {
@@ -70,13 +70,21 @@ func bench() error {
 	if *prepare {
 		return makeInputs(folder, chosen)
 	}
+	// Runs go into a store of their own, and the user's settings add nothing to them.
+	if err := os.Setenv("RAYDIFF_HOME", filepath.Join(folder, "store")); err != nil {
+		return err
+	}
 	raydiff, err := setUp(folder)
 	if err != nil {
 		return err
 	}
 	fmt.Printf("Medians of %d runs on %d cores.\n\n%s", *runs, runtime.NumCPU(), tableHead)
 	for _, j := range chosen {
-		row, err := j.measure(folder, raydiff, *runs)
+		measure := j.measure
+		if hostLimits[j.name].servers {
+			measure = j.measureWithServers
+		}
+		row, err := measure(folder, raydiff, *runs)
 		if err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
 		}

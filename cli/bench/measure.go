@@ -50,13 +50,14 @@ func median(times []time.Duration) float64 {
 // measure takes turns between raydiff and the peer, so that both meet the same load, and returns the job's row.
 func (j job) measure(folder, raydiff string, runs int) (string, error) {
 	var ours, theirs timings
+	limit := hostLimits[j.name].seconds
 	peer, installed := "", false
 	if len(j.peer) > 0 {
 		_, err := exec.LookPath(j.peer[0][0])
 		peer, installed = strings.TrimSuffix(filepath.Base(j.peer[0][0]), ".exe"), err == nil
 	}
 	for range runs + 1 {
-		if err := ours.run(folder, [][]string{append([]string{raydiff}, j.args...)}, func(code int) bool { return code > 1 }); err != nil {
+		if err := ours.run(folder, [][]string{append([]string{raydiff}, j.args...)}, func(code int) bool { return code > 1 || limit > 0 }); err != nil {
 			return "", err
 		}
 		if !installed {
@@ -77,6 +78,11 @@ func (j job) measure(folder, raydiff string, runs int) (string, error) {
 		cells[7], cells[8] = j.against(ratio, ours.megabytes)
 	case peer != "":
 		cells[5] = "not installed"
+	case limit > 0:
+		cells[7], cells[8] = fmt.Sprintf("%g s", limit), "yes"
+		if median(ours.wall) > limit {
+			cells[8] = "NO"
+		}
 	}
 	return "| " + strings.Join(cells, " | ") + " |", nil
 }
