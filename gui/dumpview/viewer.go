@@ -20,7 +20,7 @@ type Viewer struct {
 	inspector subject.Inspector
 
 	subject   subject.Pair
-	loading   kit.Task
+	loading   *kit.Task
 	closing   kit.Task
 	err       error
 	table     *dumpdiff.Table // nil until a pair is read
