@@ -4,7 +4,6 @@
 package gui
 
 import (
-	"context"
 	"path/filepath"
 
 	"fyne.io/fyne/v2"
@@ -14,6 +13,7 @@ import (
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/gui/matrix"
 	"github.com/raydiff/raydiff/gui/setup"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 )
@@ -52,9 +52,9 @@ var (
 	firstSize = fyne.NewSize(1280, 720)
 )
 
-// New fills a window. Its background work ends with ctx, and post runs a function on the UI goroutine.
-func New(ctx context.Context, w fyne.Window, st *store.Store, post func(func())) *App {
-	h := kit.NewHost(ctx, w, post)
+// New fills the host's window.
+func New(h *kit.Host, st *store.Store) *App {
+	w := h.Window
 	h.Folder, _ = filepath.Abs(".") // without it, files are chosen from the home folder
 	a := &App{host: h, store: st, memory: recall(), setup: setup.New(h, st.Dir()), view: compare.NewView(h)}
 	thumbnails := matrix.NewThumbnails(h, st)
@@ -73,9 +73,6 @@ func New(ctx context.Context, w fyne.Window, st *store.Store, post func(func()))
 	a.updateMenus()
 	return a
 }
-
-// Wait returns when the background work has ended, after its context has.
-func (a *App) Wait() { a.host.Wait() }
 
 // Quit remembers the user's choices, and closes the window.
 func (a *App) Quit() {
@@ -139,6 +136,22 @@ func (a *App) draw(p *kit.Pen, r kit.Rect) {
 		a.drawOverview(p, r)
 	}
 	a.updateMenus()
+	if title := a.title() + " – raydiff"; title != p.Window.Title() {
+		p.Window.SetTitle(title)
+	}
+}
+
+// title tells, in a task bar too, what the window shows and whether it is at work.
+func (a *App) title() string {
+	title := suiteTitle(a.setup.Suite)
+	if p, ok := a.top().(*pairsPage); ok {
+		title = p.title
+	} else if a.onCell() {
+		title = a.matrix.Selected.String()
+	} else if a.run != nil {
+		title = suiteTitle(&a.run.Suite) + ": " + a.headline()
+	}
+	return plain.Clip(plain.Line(title), 120)
 }
 
 func (a *App) drawStatus(p *kit.Pen, r kit.Rect) {

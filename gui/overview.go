@@ -67,13 +67,22 @@ func (a *App) badCells() []result.Cell {
 	return slices.DeleteFunc(slices.Clone(a.run.Cells), func(c result.Cell) bool { return c.Status.Good() })
 }
 
-func countBad(run *result.Run) (bad int) {
-	for i := range run.Cells {
-		if !run.Cells[i].Status.Good() {
+// headline sums up the run that shows.
+func (a *App) headline() string {
+	bad, cells := 0, kit.Count(len(a.run.Cells), "cell")
+	for i := range a.run.Cells {
+		if !a.run.Cells[i].Status.Good() {
 			bad++
 		}
 	}
-	return bad
+	switch {
+	case a.run == a.running.run:
+		return "Running " + cells
+	case bad == 0:
+		return "All is well in " + cells
+	default:
+		return fmt.Sprintf("%d of %s to look at", bad, cells)
+	}
 }
 
 func (a *App) drawRunHeader(p *kit.Pen, r kit.Rect) {
@@ -92,14 +101,7 @@ func (a *App) drawRunHeader(p *kit.Pen, r kit.Rect) {
 	if a.run == nil {
 		return
 	}
-	bad, cells := countBad(a.run), kit.Count(len(a.run.Cells), "cell")
-	title := fmt.Sprintf("%d of %s to look at", bad, cells)
-	switch {
-	case a.run == a.running.run:
-		title = "Running " + cells
-	case bad == 0:
-		title = "All is well in " + cells
-	default:
+	if !a.run.Good() && a.run != a.running.run {
 		p.Right(&r, kit.Button{Text: "Next failure", Icon: kit.IconRight, Look: kit.Quiet, Hint: "Open the next failure  (N)", Tap: func() {
 			if a.matrix.NextFailure(1) {
 				a.openCell(a.matrix.Selected)
@@ -107,7 +109,7 @@ func (a *App) drawRunHeader(p *kit.Pen, r kit.Rect) {
 		}})
 	}
 	r = r.Inset(0, 6)
-	p.Text(r.CutTop(22), title, kit.Title)
+	p.Text(r.CutTop(22), a.headline(), kit.Title)
 	p.Text(r, suiteTitle(&a.run.Suite)+"  ·  "+kit.When(a.run.Started)+"  ·  run "+result.ShortID(a.run.ID), kit.Style{Size: 11, Colour: p.Muted})
 }
 

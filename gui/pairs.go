@@ -46,7 +46,10 @@ func (a *App) comparePaths(ref, got string) {
 		if ref == "" {
 			return p, nil
 		}
-		p.title, p.detail = filepath.Base(got)+" against "+filepath.Base(ref), "result "+got+"  ·  reference "+ref
+		if p.title != filepath.Base(ref) {
+			p.title += " against " + filepath.Base(ref)
+		}
+		p.detail = "result " + got + "  ·  reference " + ref
 		of, name := report.OfFiles, "The two files"
 		if info, err := os.Stat(ref); err == nil && info.IsDir() {
 			of, name = report.OfFolders, "The two folders"

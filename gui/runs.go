@@ -102,6 +102,10 @@ func (a *App) askPrune() {
 			return err
 		},
 		Done: func() {
+			if len(gone.Runs)+gone.Files == 0 {
+				a.host.Tell("There is nothing to remove.")
+				return
+			}
 			question := fmt.Sprintf("%s and %s (%s) would be removed for good.", kit.Count(len(gone.Runs), "run"), kit.Count(gone.Files, "file"), humanize.Bytes(uint64(gone.Bytes)))
 			a.host.Confirm("Free space?", question, "", "Remove", func() {
 				change(a, func(context.Context) (store.Pruned, error) { return a.store.Prune(keep, false) }, func(gone store.Pruned) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/raydiff/raydiff/assets/icon"
 	"github.com/raydiff/raydiff/gui"
+	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 )
@@ -57,7 +58,8 @@ func Open(ctx context.Context, paths []string, run bool) error {
 	desktop := app.NewWithID(appID)
 	window := desktop.NewWindow("raydiff")
 	window.SetMaster()
-	content := gui.New(ctx, window, st, post)
+	host := kit.NewHost(ctx, window, post)
+	content := gui.New(host, st)
 	window.SetOnClosed(func() { closed.Store(true) })
 	desktop.Lifecycle().SetOnStarted(func() {
 		shown.Store(true)
@@ -67,7 +69,7 @@ func Open(ctx context.Context, paths []string, run bool) error {
 	err = show(window)
 	closed.Store(true)
 	cancel()
-	content.Wait()
+	host.Wait()
 	if err != nil || !shown.Load() {
 		return fmt.Errorf("the window could not be opened on display %s, which must be running and have OpenGL 2.1; %s", os.Getenv("DISPLAY"), without)
 	}

@@ -31,17 +31,6 @@ func (v *Viewer) drawInspector(p *kit.Pen, r *kit.Rect) {
 	if len(fields) == 1 {
 		v.drawField(p, r, &fields[0])
 	}
-	if row := v.rows.selected; row != nil && row.Index == v.selected {
-		for _, value := range row.Values[:min(len(row.Values), 8)] {
-			p.Text(p.Heading(r, "Selected"), value.Field, kit.Code.Right())
-			p.Paragraph(r, value.Place, kit.Small.In(p.Muted), 2)
-			p.Fact(r, "Reference", value.Ref)
-			p.Fact(r, "Result", value.Got)
-			p.Fact(r, "Absolute error", kit.Figure(value.Abs))
-			p.Fact(r, "Relative error", kit.Figure(value.Rel))
-			p.Fact(r, "ULPs", kit.Figure(value.ULP))
-		}
-	}
 }
 
 // drawFields lists those that differ, of which a click chooses one.

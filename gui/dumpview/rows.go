@@ -11,6 +11,7 @@ import (
 
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/render/dumpdiff"
+	"github.com/raydiff/raydiff/render/verdict"
 )
 
 const pitch = 22
@@ -24,7 +25,7 @@ type rowCache struct {
 	// widest and widestPlace are in characters, over all the rows that were read.
 	widest, widestPlace int
 	lines               bool // the rows are lines of text
-	// selected is the selected row as it was last drawn.
+	// selected is the selected row, once it has been read.
 	selected *dumpdiff.Row
 }
 
@@ -136,9 +137,6 @@ func stateMark(p *kit.Pen, s dumpdiff.State) (string, color.NRGBA) {
 }
 
 func (v *Viewer) drawRow(p *kit.Pen, r kit.Rect, row *dumpdiff.Row) {
-	if row.Index == v.selected {
-		v.rows.selected = row
-	}
 	p.Row(r.Inset(4, 0), row.Index == v.selected, row.Place, func() { v.selected = row.Index })
 	c := v.columns(r)
 	sign, colour := stateMark(p, row.State)
@@ -165,6 +163,32 @@ func (v *Viewer) drawRow(p *kit.Pen, r kit.Rect, row *dumpdiff.Row) {
 		p.Text(c.ref, "not in the reference", kit.Small.In(p.Bad))
 	case row.State != dumpdiff.Equal && !math.IsInf(row.Error, 0):
 		p.Text(c.err, strconv.FormatFloat(row.Error, 'e', 1, 64), kit.Code.In(colour).Right())
+	}
+}
+
+// drawSelected spells out the selected row's differing value: the first that fails, or else the first.
+func (v *Viewer) drawSelected(p *kit.Pen, r kit.Rect) {
+	c := &v.rows
+	if i := slices.IndexFunc(c.rows, func(row dumpdiff.Row) bool { return row.Index == v.selected }); i >= 0 {
+		c.selected = &c.rows[i]
+	}
+	if c.selected == nil || c.selected.Index != v.selected || len(c.selected.Values) == 0 {
+		p.Text(r, "Select a row with a differing value to see its errors. J and K step through them.", kit.Small.In(p.Faint))
+		return
+	}
+	values := c.selected.Values
+	value := values[max(0, slices.IndexFunc(values, func(v verdict.Value) bool { return v.Fails }))]
+	sentence := dumpdiff.Sentence(value)
+	p.Zone(kit.Zone{Rect: r, Hint: "Click to copy", Tap: func() { p.Copy(sentence) }})
+	r = r.Inset(0, 6)
+	p.Text(r.CutTop(20), sentence, kit.Code)
+	for _, figure := range [][2]string{{"absolute error", kit.Figure(value.Abs)}, {"relative error", kit.Figure(value.Rel)}, {"ULPs", kit.Figure(value.ULP)}} {
+		p.Word(&r, figure[0], kit.Small.In(p.Muted))
+		p.Word(&r, figure[1], kit.Code)
+		r.CutLeft(kit.Gap)
+	}
+	if len(values) > 1 {
+		p.Text(r, kit.Count(len(values)-1, "other value")+" in this row", kit.Small.In(p.Faint).Right())
 	}
 }
 

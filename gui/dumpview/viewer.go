@@ -157,6 +157,9 @@ func (v *Viewer) draw(p *kit.Pen, r kit.Rect) {
 		v.drawPlot(p, r.CutTop(104))
 	}
 	v.drawHeadings(p, r.CutTop(30))
+	if v.table.Len(dumpdiff.Differing) > 0 {
+		v.drawSelected(p, p.Foot(&r, 52))
+	}
 	p.Place(r, v.body)
 }
 

@@ -141,7 +141,7 @@ func drawDump(p *kit.Pen, r kit.Rect, c *verdict.Comparison) {
 	case !c.Verdict.Passes():
 		what, colour = "differ", p.Bad
 	case count == 0:
-		count, what, colour = c.Metrics.Total, "are equal", p.Good
+		count, what, colour = c.Metrics.Total, "equal", p.Good
 	}
 	r = r.Centre(r.W-24, 66)
 	p.Text(r.CutTop(24), kit.Figure(float64(count)), kit.Title.Centred())
