@@ -42,7 +42,7 @@ func Flatten(w io.Writer, data []byte) error {
 			return err
 		}
 	}
-	p.at, p.w, p.checked = 0, w, true
+	p.at, p.w = 0, w
 	for i := range documents {
 		if documents > 1 {
 			p.path = appendIndex(p.path[:0], i)
@@ -60,10 +60,10 @@ type parser struct {
 	data  []byte
 	at    int
 	depth int
-	w     io.Writer // nil while skipping
+	w     io.Writer // nil in the first pass, which checks the syntax
 	path  []byte
-	// checked says that the whole of data has been found to be JSON.
-	checked bool
+	// members holds those of every object that is being written, the innermost last.
+	members []member
 }
 
 // peek skips white space, and returns the next byte or end.
@@ -104,16 +104,9 @@ func (p *parser) value() error {
 		if p.depth++; p.depth > MaxDepth {
 			return p.fail(fmt.Sprintf("JSON is nested deeper than the limit of %d", MaxDepth))
 		}
-		defer func() { p.depth-- }()
-		// Each closing bracket is two after its opening one in ASCII.
-		if p.at++; p.peek() == c+2 {
-			p.at++
-			return p.emit([]byte{byte(c), byte(c + 2)})
-		}
-		if c == '{' {
-			return p.object()
-		}
-		return p.array()
+		err := p.container(byte(c))
+		p.depth--
+		return err
 	case '"':
 		s, err := p.quoted()
 		if err != nil {
@@ -126,12 +119,25 @@ func (p *parser) value() error {
 	return p.literal()
 }
 
+func (p *parser) container(opening byte) error {
+	closing := opening + 2 // in ASCII
+	switch p.at++; {
+	case p.peek() == int(closing):
+		p.at++
+		return p.emit([]byte{opening, closing})
+	case opening == '{':
+		return p.object()
+	default:
+		return p.array()
+	}
+}
+
 func (p *parser) literal() error {
 	rest, size := p.data[p.at:], 0
 	for size < len(rest) && rest[size] > ' ' && rest[size] != ',' && rest[size]|0x20 != '}' { // ']' is '}' less 0x20
 		size++
 	}
-	if !p.checked && !isLiteral(rest[:size]) {
+	if p.w == nil && !isLiteral(rest[:size]) {
 		if size > 0 && size == len(rest) && p.depth > 0 {
 			p.at += size // cut short
 		}
@@ -183,48 +189,69 @@ type member struct {
 }
 
 func (p *parser) object() error {
-	w := p.w
-	p.w = nil
-	members, err := p.members(make([]member, 0, 8), w != nil)
-	if p.w = w; err != nil {
+	first := len(p.members)
+	if err := p.listMembers(); err != nil || p.w == nil {
 		return err
 	}
-	slices.SortStableFunc(members, func(a, b member) int { return bytes.Compare(a.key, b.key) })
+	own := p.members[first:]
+	slices.SortStableFunc(own, func(a, b member) int { return bytes.Compare(a.key, b.key) })
 	after, parent := p.at, len(p.path)
-	for _, m := range members {
+	for _, m := range own {
 		p.at, p.path = m.at, appendKey(p.path, m.key)
 		if err := p.value(); err != nil {
 			return err
 		}
 		p.path = p.path[:parent]
 	}
-	p.at = after
+	p.at, p.members = after, p.members[:first]
 	return nil
 }
 
-// members skips to the end of an object, and with keep set lists what it has.
-func (p *parser) members(members []member, keep bool) ([]member, error) {
+// listMembers goes to the end of an object. While checking it reads the values; while writing it notes where they are.
+func (p *parser) listMembers() error {
 	for {
 		if p.peek() != '"' {
-			return nil, p.want("a key in double quotes")
+			return p.want("a key in double quotes")
 		}
 		key, err := p.quoted()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if p.peek() != ':' {
-			return nil, p.want("':'")
+			return p.want("':'")
 		}
-		if p.at++; keep {
-			members = append(members, member{key, p.at})
-		}
-		if err := p.value(); err != nil {
-			return nil, err
+		if p.at++; p.w != nil {
+			p.members = append(p.members, member{key, p.at})
+			p.at = valueEnd(p.data, p.at)
+		} else if err := p.value(); err != nil {
+			return err
 		}
 		if more, err := p.more('}'); !more {
-			return members, err
+			return err
 		}
 	}
+}
+
+// valueEnd returns the offset of the comma or the bracket after a value that has been checked.
+func valueEnd(data []byte, at int) int {
+	for depth := 0; at < len(data); at++ {
+		switch c := data[at]; {
+		case c-'-' < '['-'-': // the digits, which are most of a dump
+		case c == '"':
+			for at++; at < len(data) && data[at] != '"'; at++ {
+				if data[at] == '\\' {
+					at++
+				}
+			}
+		case c == '[' || c == '{':
+			depth++
+		case depth == 0 && (c == ',' || c == ']' || c == '}'):
+			return at
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return len(data)
 }
 
 // quoted returns a string with its quotes, and with only the escapes that it must have.

@@ -17,12 +17,13 @@ func flatten(document string) (string, error) {
 
 func TestFlatten(t *testing.T) {
 	for document, want := range map[string]string{
-		`{"b": [1, {"c": -Infinity}], "a": NaN}`:   "a\tNaN\nb[0]\t1\nb[1].c\t-Infinity\n",
-		`{"a b": {}, "": [], "é": "\u00e9\t\/"}`:   "[\"\"]\t[]\n[\"a b\"]\t{}\né\t\"é\\t/\"\n",
-		"{\"t\": 1}\r\n{\"t\": null}\n":            "[0].t\t1\n[1].t\tnull\n",
-		`18446744073709551615`:                     "\t18446744073709551615\n",
-		`{"k": 1, "k": true}`:                      "k\t1\nk\ttrue\n",
-		`{"a.b": 1, "a": {"b": 2}, "a[0]": false}`: "a.b\t2\n[\"a.b\"]\t1\n[\"a[0]\"]\tfalse\n",
+		`{"b": [1, {"c": -Infinity}], "a": NaN}`:    "a\tNaN\nb[0]\t1\nb[1].c\t-Infinity\n",
+		`{"a b": {}, "": [], "é": "\u00e9\t\/"}`:    "[\"\"]\t[]\n[\"a b\"]\t{}\né\t\"é\\t/\"\n",
+		"{\"t\": 1}\r\n{\"t\": null}\n":             "[0].t\t1\n[1].t\tnull\n",
+		`18446744073709551615`:                      "\t18446744073709551615\n",
+		`{"k": 1, "k": true}`:                       "k\t1\nk\ttrue\n",
+		`{"z": {"]": ["},\"", {"y": 1}]}, "a": 2 }`: "a\t2\nz[\"]\"][0]\t\"},\\\"\"\nz[\"]\"][1].y\t1\n",
+		`{"a.b": 1, "a": {"b": 2}, "a[0]": false}`:  "a.b\t2\n[\"a.b\"]\t1\n[\"a[0]\"]\tfalse\n",
 	} {
 		if got, err := flatten(document); got != want || err != nil {
 			t.Errorf("%s: %q, %v; want %q", document, got, err, want)
