@@ -93,6 +93,10 @@ func (e *arrayEngine) find(kind verdict.Kind, field, format string, args ...any)
 
 func (e *arrayEngine) add(name string, ref, got *npy.Array) {
 	a := &arrayPair{name: arrayName(name), ref: ref, got: got, rows: min(ref.Len(), got.Len())}
+	if ref.Unit != got.Unit {
+		e.find(verdict.Text, a.name, "has the type %s, reference %s, and its counts cannot be compared", cmp.Or(clip([]byte(got.Unit)), got.Type.String()), cmp.Or(clip([]byte(ref.Unit)), ref.Type.String()))
+		return
+	}
 	if !slices.Equal(ref.Shape, got.Shape) {
 		e.find(verdict.Size, a.name, "has shape %s, reference %s", npy.FormatIndex(got.Shape), npy.FormatIndex(ref.Shape))
 		// Elements still correspond if only the first axis, or only axes of length 1, differ.
@@ -110,7 +114,7 @@ func (e *arrayEngine) add(name string, ref, got *npy.Array) {
 		e.notes = append(e.notes, fmt.Sprintf("%s is %s in the result and %s in the reference", a.name, got.Type, ref.Type))
 	}
 	if max(ref.Type.Size, got.Type.Size) > 8 {
-		e.notes = append(e.notes, a.name+" holds long doubles, which were compared as float64")
+		e.notes = append(e.notes, a.name+" holds long doubles, which are shown as float64")
 	}
 	a.limit = e.pair.rules.limit(a.name, a.alias(), max(precisionOf(ref.Type), precisionOf(got.Type)), false)
 	if n := len(e.arrays); n > 0 {

@@ -166,3 +166,21 @@ func TestPassingIsTheSmallestToleranceThatPasses(t *testing.T) {
 		t.Errorf("%+v would pass an integer", f.Passing)
 	}
 }
+
+func TestTimesInOtherUnitsDiffer(t *testing.T) {
+	c := compare(t, npyOf("<M8[s]", []int64{1}), npyOf("<M8[ms]", []int64{1}), verdict.Rule{})
+	wantSaid(t, c, "array has the type M8[ms], reference M8[s]")
+}
+
+func TestLongDoublesKeepTheirLastBits(t *testing.T) {
+	one := npyShaped("<f16", "False", "(1,)", []uint64{1 << 63, 0x3fff})
+	for _, neighbour := range [][]uint64{{1<<63 + 1, 0x3fff}, {math.MaxUint64, 0x3ffe}} {
+		got := npyShaped("<f16", "False", "(1,)", neighbour)
+		if c := compare(t, one, got, verdict.Rule{}); c.Verdict != verdict.Rounding || c.Worst[0].Rel > 0x1p-63 {
+			t.Errorf("%x is %s: %+v", neighbour, c.Verdict, c.Worst)
+		}
+		if c := compare(t, one, got, verdict.Rule{Tolerance: verdict.Tolerance{Exact: true}}); c.Verdict != verdict.Different {
+			t.Errorf("%x is %s under the exact rule", neighbour, c.Verdict)
+		}
+	}
+}

@@ -196,6 +196,8 @@ func (c *chunk) measure(a, b *row) mark {
 			if d := &c.deltas[i]; d.tokens(a, b, &a.tokens[l.ref], &b.tokens[l.got], slots[l.ref].limit, round) {
 				l.kind, m = unequalNumbers, max(m, markOf(d.rel, d.fails))
 				c.failures += bit(d.fails)
+			} else if meantApart(a, b, &a.tokens[l.ref], &b.tokens[l.got]) {
+				l.kind, m = unequalText, changedMark
 			}
 		case l.kind == unequalText && c.excused(a, b, *l, slots):
 			l.kind, m = unjudgedText, max(m, markOf(0, false))

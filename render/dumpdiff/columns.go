@@ -12,7 +12,11 @@ import (
 )
 
 // columnLayout is a delimited table, whose header, if it has one, names the fields.
-type columnLayout struct{ header []string }
+type columnLayout struct {
+	header []string
+	// headerAt is the header's offset. The rows above it are a title.
+	headerAt int
+}
 
 // readAsTables reports whether the texts are delimited tables, and if so sets e up for them.
 func (e *lineEngine) readAsTables() bool {
@@ -34,7 +38,7 @@ func (e *lineEngine) readAsTables() bool {
 	e.ref.split, e.got.split = ref.Row, got.Row
 	e.ref.multiline, e.got.multiline = true, true
 	e.alike = ref.Delimiter == got.Delimiter && ref.Decimal == got.Decimal && ref.Start == got.Start
-	e.layout = columnLayout{ref.Header}
+	e.layout = columnLayout{ref.Header, ref.HeaderAt}
 	for i, d := range [...]*csv.Dialect{ref, got} {
 		if d.Doubt != "" {
 			e.notes = append(e.notes, fmt.Sprintf("the %s's %q may have a decimal comma, but was read as a whole number; save the file with decimal points if so", sideNames[i], d.Doubt))
@@ -108,8 +112,10 @@ func reordered(d *csv.Dialect, order []int32) func([]text.Token, []byte, int) ([
 	}
 }
 
-func (columnLayout) key(r *row) uint64 {
-	var h uint64
+func (l columnLayout) inTitle(r *row) bool { return r.at.offset < l.headerAt }
+
+func (l columnLayout) key(r *row) uint64 {
+	h := uint64(bit(l.inTitle(r))) << 32
 	for i := range r.tokens {
 		h = mix(h, uint64(r.tokens[i].Cell))
 	}
@@ -117,6 +123,9 @@ func (columnLayout) key(r *row) uint64 {
 }
 
 func (l columnLayout) names(r *row) []string {
+	if l.inTitle(r) {
+		return slices.Repeat([]string{"title"}, len(r.tokens))
+	}
 	names := make([]string, len(r.tokens))
 	for i := range r.tokens {
 		names[i] = columnName(l.header, int(r.tokens[i].Cell))
@@ -136,7 +145,7 @@ func columnName(header []string, column int) string {
 // place takes the first column for the row's name, unless that holds floats.
 func (l columnLayout) place(r *row, token int) string {
 	end := cellEnd(r, 0, 0)
-	if end == 0 || token >= 0 && token < end || end == 1 && r.tokens[0].Kind == text.Float {
+	if end == 0 || l.inTitle(r) || token >= 0 && token < end || end == 1 && r.tokens[0].Kind == text.Float {
 		return ""
 	}
 	name := clip(r.data[r.tokens[0].Start:r.tokens[end-1].End])

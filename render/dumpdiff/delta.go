@@ -2,6 +2,7 @@ package dumpdiff
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 
 	"github.com/raydiff/raydiff/render/format/text"
@@ -42,6 +43,18 @@ func (d *delta) floats(ref, got float64, p precision) bool {
 		return !math.IsNaN(ref) || !math.IsNaN(got)
 	}
 	d.ulp = p.ulps(ref, got)
+	return true
+}
+
+// longDoubles sets d from two x87 numbers that round to the same float64, and reports whether they differ.
+func (d *delta) longDoubles(value float64, ref, got []byte) bool {
+	x, y := binary.LittleEndian.Uint64(ref), binary.LittleEndian.Uint64(got)
+	if x == y || math.IsNaN(value) {
+		return false
+	}
+	// Across a power of two the mantissa wraps from all ones to its top bit, so that bit is left out.
+	rel := math.Abs(float64(int64((x-y)<<1)>>1)) / float64(x)
+	*d = delta{ref: value, got: value, abs: rel * math.Abs(value), rel: rel, ulp: 1, at: d.at}
 	return true
 }
 

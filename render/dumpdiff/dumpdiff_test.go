@@ -101,8 +101,18 @@ func TestVerdicts(t *testing.T) {
 		{"", "\n", verdict.Rule{}, identical},
 		{"1 2", "12", verdict.Rule{}, different},
 		{"1 2\n3", "1\n2 3", verdict.Rule{}, different},
+		{"│1.0±0.25│", "│ 1.0 ± 0.26\u00a0│", loose, rounding},
+
+		// Decimal commas outside a table are not read, and hide nothing.
+		{"x 1,05", "x 1,5", loose, different},
+		{"x -0,5", "x 0,5", loose, different},
+		{"1,05e-03\n", "1,5e-03\n", loose, different},
+		{"1,0,0.50,-0.0,7", "1,0.0,0.5,0,7", exact, identical},
 
 		// Words and integers.
+		{"14:03:11.123456", "14:03:11.123457", loose, different},
+		{"14:03:11.5", "14:03:11.500", exact, identical},
+		{"2024-07-18", "0020240718", loose, different},
 		{"gfx1030", "gfx1031", loose, different},
 		{"Mesa 22.3.6", "Mesa 22.3.7", loose, different},
 		{"SelCol 1000", "SelCol 1001", loose, different},
@@ -200,6 +210,13 @@ func TestNames(t *testing.T) {
 		{"", "pow_edge(0x1p+1, -inf) = @\n", "pow_edge", "pow_edge(0x1p+1, -inf) is 2.5, reference 1.5 (line 1, column 26)"},
 		{"", "rate[all] (3a) = ( @ )\n", "rate[all]", "rate[all] (3a): rate[all] is 2.5, reference 1.5 (line 1, column 20)"},
 		{"", "E= 0.5 eV  F= @ eV\n", "F", "line 1, column 15: F is 2.5, reference 1.5"},
+		{"", "took 0.5 s energy @ J\n", "energy", "line 1, column 19: energy is 2.5, reference 1.5"},
+		{"", "rate 0.5 GB/s (peak flux @)\n", "peak flux", "line 1, column 26: peak flux is 2.5, reference 1.5"},
+		{"", "x 0.5 min step @\n", "min step", "line 1, column 16: min step is 2.5, reference 1.5"},
+		{"", "x 0.5 s @\n", "s", "line 1, column 9: s is 2.5, reference 1.5"},
+		{"", "10:00:00 frame 1\n10:00:00 err 1.0\n10:00:01 frame 2\n10:00:01 err @\n", "err", "frame 2: err is 2.5, reference 1.5 (line 4, column 14)"},
+		{".csv", "Run at @ GHz\nid,me\n1,2.0\n2,3.0\n", "title", "line 1, column 8: title is 2.5, reference 1.5"},
+		{".csv", "Run 5\nid,me\n1,2.0\n2,@\n", "me", "id 2: me is 2.5, reference 1.5 (line 4, column 3)"},
 		{".csv", "a b\n0.5 @\n", "b", "line 2, column 5: b is 2.5, reference 1.5"},
 		{"", "# t  x[0]-1\n0.5 @\n", "x[0]-1", "line 2, column 5: x[0]-1 is 2.5, reference 1.5"},
 		{"", "7 0.5 @\n", "column 3", "row 7: column 3 is 2.5, reference 1.5 (line 1, column 7)"},
@@ -251,6 +268,16 @@ func TestDecimalCommasOutsideTablesAreNamed(t *testing.T) {
 	wantSaid(t, compareIn(t, t.TempDir(), ".csv", "v\n1,5\n2,5\n", "v\n1.5\n2.5\n", verdict.Rule{}), "seems to have decimal commas")
 }
 
+func TestTimestampsAreOneField(t *testing.T) {
+	const ref, got = "[2024-07-18T09:59:59.900Z] loss 0.5\n", "[2024-07-19T10:00:00.125Z] loss 0.5\n"
+	wantSaid(t, compare(t, ref, got, verdict.Rule{}), "timestamp differs in 2 of 2 values", "note: --field timestamp:unjudged")
+	rule := verdict.Rule{Fields: map[string]verdict.FieldRule{"timestamp": {Unjudged: true}}}
+	if c := compare(t, ref, got, rule); !c.Verdict.Passes() {
+		t.Error(said(c))
+	}
+	wantSaid(t, compare(t, ref, strings.Replace(got, "0.5", "0.6", 1), rule), "loss is 0.6, reference 0.5")
+}
+
 func TestUnreadableFiles(t *testing.T) {
 	array := npyOf("<f4", []float32{1, 2, 3})
 	for _, c := range []struct {
@@ -261,6 +288,7 @@ func TestUnreadableFiles(t *testing.T) {
 		{".npy", "", "", "ref.npy: file ends at byte 0"},
 		{".json", `{"a": 1}`, `{"a": [`, "got.json: line 1, column 8: the JSON is truncated"},
 		{"", "1\n", "\x1f\x8b\x08\x00", "got: gzip data is truncated at byte 4"},
+		{"", "\x01\x02 ?\x03\x04\x80?", "\x01\x02\t?\x03\x04\x80?", "ref: is neither text nor a known format"},
 		{"", "\x00\x00\x80\x3f", "\x00\x00\x80\x40", "ref: is neither text nor a known format"},
 	} {
 		ref, got := files(t, t.TempDir(), c.extension, c.ref, c.got)
@@ -329,11 +357,14 @@ func TestRoundUp(t *testing.T) {
 	}
 }
 
+// FuzzCompare needs -fuzzminimizetime 0. Its coverage varies with the order of maps, so each
+// attempt to shrink an input otherwise takes the whole minute that it is allowed.
 func FuzzCompare(f *testing.F) {
 	f.Add("Event 1\nME(2) = 1.5\n\nEvent 2\n3 4.0\n", "Event 1\nME(2) = 1.6\nx\n\nEvent 2\n3 4", byte(0))
 	f.Add("a,b\n1,\"x\ny\"\n", "b;a\nz;1,5\n", byte(1))
 	f.Add(`{"a": [1, 2.5], "b": "c"}`, `{"a": [1], "c": null}`, byte(2))
 	f.Add(npyOf("<f4", []float32{1, 2}), npyOf("<i8", []int64{1, 3, 4}), byte(0))
+	f.Add("2024-07-18T14:03:11.5 t 1 ms x 1,05 ± 2\n", "14:03:12,250 t 1 GB/s x -0,5\u00a02\n", byte(3))
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, a, b string, choice byte) { checkAnyPair(t, dir, a, b, choice) })
 }

@@ -64,7 +64,8 @@ func (c *constancy) seeAll(t npy.Type, elements []byte) {
 // compareElement sets and judges d from the first elements of ref and got, and reports whether they differ.
 func (a *arrayPair) compareElement(d *delta, ref, got []byte) (differ bool) {
 	if a.ref.Type.Kind == npy.Float || a.got.Type.Kind == npy.Float {
-		differ = d.floats(a.ref.Type.Value(ref), a.got.Type.Value(got), a.limit.precision)
+		differ = d.floats(a.ref.Type.Value(ref), a.got.Type.Value(got), a.limit.precision) ||
+			min(a.ref.Type.Size, a.got.Type.Size) > 8 && d.longDoubles(a.ref.Type.Value(ref), ref, got)
 	} else {
 		var x, y integer
 		x.negative, x.magnitude = a.ref.Type.Integer(ref)

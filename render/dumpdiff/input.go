@@ -61,9 +61,15 @@ func (in *input) hasArrays() bool {
 	return npy.Is(in.data()) || npy.IsArchive(in.data()) && !in.named(".zip", ".xlsx", ".ods")
 }
 
+// isBinary looks for a zero byte, or for more of the control characters that no terminal
+// uses than a log would have by accident. One random byte in eleven is such a character.
 func (in *input) isBinary() bool {
-	data := in.data()
-	return bytes.IndexByte(data[:min(len(data), 1024)], 0) >= 0
+	head := in.data()[:min(len(in.data()), 1024)]
+	odd := 0
+	for _, c := range head {
+		odd += bit(c < '\a' || c > '\r' && c < ' ' && c != '\x1b')
+	}
+	return bytes.IndexByte(head, 0) >= 0 || odd > 2+len(head)/64
 }
 
 // pair is the two files, and the engine that suits them.

@@ -15,6 +15,8 @@ const (
 	maxName = 200
 	// unnamed is the field of values that nothing names.
 	unnamed = "data"
+	// timestampField is the field of dates and times of day in free text.
+	timestampField = "timestamp"
 	// headRows is how far down a heading over columns is sought.
 	headRows = 32
 )
@@ -75,7 +77,7 @@ func (*freeLayout) key(r *row) uint64 {
 	numeric := false
 	for i := range r.tokens {
 		if t := &r.tokens[i]; t.IsNumber() {
-			h, numeric = mix(h, 3), true // no space has that measure
+			h, numeric = mix(h, uint64(3+bit(t.Timestamp))), true // no space has those measures
 		} else {
 			h = mix(mix(h, uint64(spaceBefore(r, i))), hashText(r.text(t)))
 		}
@@ -154,13 +156,15 @@ func labelsOf(r *row) (names []string, trailing string) {
 				}
 			}
 			marks, i = append(marks, markAt(r, i), markAt(r, end)), end
+		case unitEnd(r, i) > i:
+			i = unitEnd(r, i) - 1
+		case t.Timestamp:
+			names[i], name, fresh = timestampField, "", true
 		case t.IsNumber():
 			if !fresh {
 				name, labelled = fieldName(closeLabel(label, marks)), true
 			}
 			names[i], fresh = name, true
-		case t.Kind == text.Word && glued(r, i) && r.tokens[i-1].IsNumber() && (i+1 == len(r.tokens) || !glued(r, i+1) || !r.tokens[i+1].IsNumber()):
-			// A unit, as in 12ms, labels nothing.
 		case t.Kind == text.Word:
 			switch {
 			case fresh, labelled && spaceBefore(r, i) > 1: // what came before was the last value's unit
@@ -172,7 +176,7 @@ func labelsOf(r *row) (names []string, trailing string) {
 			}
 			label, marks, spaced, fresh = append(label, r.text(t)...), marks[:0], false, false
 		case !spaced && markAt(r, i) != ',' && markAt(r, i) != ';':
-			marks = append(marks, markAt(r, i))
+			marks = append(marks, r.text(t)...)
 		case bytes.IndexByte([]byte(",;|"), markAt(r, i)) >= 0 && i+1 < len(r.tokens) && r.tokens[i+1].Kind == text.Word:
 			fresh = true
 		}
@@ -221,5 +225,8 @@ func (l *freeLayout) conclude(e *lineEngine, o *outcome) {
 	if slices.ContainsFunc(o.fields.list, func(t *tally) bool { return t.failing > 0 }) {
 		o.counted = string(l.findRecords().word)
 		e.suspectDecimalComma(o)
+	}
+	if t := o.fields.byName[timestampField]; t != nil && t.failing > 0 {
+		o.notes = append(o.notes, "--field timestamp:unjudged lets dates and times of day differ")
 	}
 }

@@ -33,6 +33,35 @@ func matches(a, b *row, x, y *text.Token) bool {
 	return sameText(a.text(x), b.text(y))
 }
 
+// meantApart reports whether two numbers of one value may yet say different things: one is a
+// timestamp, or they are halves of numbers with decimal commas, such as 1,05 and 1,5, or -0,5 and 0,5.
+func meantApart(a, b *row, x, y *text.Token) bool {
+	if x.End-x.Start == y.End-y.Start && x.Negative == y.Negative || x.Timestamp && y.Timestamp {
+		return x.Timestamp != y.Timestamp
+	}
+	if x.Timestamp || y.Timestamp {
+		return true
+	}
+	if x.Negative != y.Negative {
+		return x.Kind == text.Integer && y.Kind == text.Integer && joinsDigits(a.data, x.End) && joinsDigits(b.data, y.End)
+	}
+	return joinsDigits(a.data, x.Start-1) && joinsDigits(b.data, y.Start-1) && paddingZeros(a.text(x)) != paddingZeros(b.text(y))
+}
+
+// joinsDigits reports whether data[at] is a comma between two digits.
+func joinsDigits(data []byte, at int) bool {
+	return at > 0 && at+1 < len(data) && data[at] == ',' && data[at-1]-'0' < 10 && data[at+1]-'0' < 10
+}
+
+// paddingZeros counts the zeros before the first other digit of a number's whole part, if it has one.
+func paddingZeros(number []byte) int {
+	rest := bytes.TrimLeft(number, "0")
+	if len(rest) == 0 || rest[0]-'0' > 9 {
+		return 0
+	}
+	return len(number) - len(rest)
+}
+
 // sameText takes an accented letter to be the same whether or not it is composed.
 func sameText(a, b []byte) bool {
 	return bytes.Equal(a, b) || len(a) != len(b) && bytes.Equal(norm.NFC.Bytes(a), norm.NFC.Bytes(b))

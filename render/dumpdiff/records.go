@@ -46,7 +46,7 @@ func (l *freeLayout) findRecords() *records {
 	rows := 0
 	for l.ref.read(&r, cursor{}); !r.ended() && rows < recordSample && r.at.offset < chunkBytes; l.ref.read(&r, r.next) {
 		rows++
-		first := slices.IndexFunc(r.tokens, func(t text.Token) bool { return t.Kind != text.Mark })
+		first := slices.IndexFunc(r.tokens, func(t text.Token) bool { return t.Kind != text.Mark && !t.Timestamp })
 		name := keysOf(&r, len(r.tokens))
 		if first < 0 || r.tokens[first].Kind != text.Word || name == "" {
 			continue
@@ -73,6 +73,8 @@ func keysOf(r *row, end int) string {
 	word := -1
 	for i := 0; i < end && len(keys) < maxKeys; i++ {
 		switch t := &r.tokens[i]; {
+		case t.Timestamp:
+			word = -1
 		case argumentsEnd(r, i) > i || t.Kind == text.Float || t.Kind == text.Integer && word < 0,
 			t.Kind == text.Mark && word >= 0 && !bytes.ContainsAny(r.text(t), "=:#._-"):
 			return strings.Join(keys, ", ")
@@ -89,7 +91,7 @@ func (l *freeLayout) place(r *row, token int) string {
 	parts := []string{l.record(r)}
 	switch {
 	case token <= 0 || r.at.offset != r.at.lineStart:
-	case r.tokens[0].Kind == text.Integer && r.hasFloat():
+	case r.tokens[0].Kind == text.Integer && !r.tokens[0].Timestamp && r.hasFloat():
 		parts = append(parts, "row "+clip(r.text(&r.tokens[0])))
 	case l.key(r) != l.records.key:
 		parts = append(parts, keysOf(r, token), callBefore(r, token))

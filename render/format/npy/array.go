@@ -12,6 +12,8 @@ type Array struct {
 	Name  string
 	Type  Type
 	Shape []int
+	// Unit is NumPy's code for a time and its unit, such as "M8[ms]". It is empty for plain numbers.
+	Unit string
 	// Fortran says that the first index varies fastest in the file.
 	Fortran bool
 

@@ -16,7 +16,7 @@ type record struct {
 
 // part is a number, or an array of them, within a record.
 type part struct {
-	name           string
+	name, unit     string
 	typ            Type
 	bigEndian      bool
 	offset         int
@@ -27,7 +27,7 @@ func (r record) arrays(body []byte, shape, strides []int, fortran bool) ([]*Arra
 	arrays := make([]*Array, len(r.parts))
 	for i, p := range r.parts {
 		a := &Array{
-			Name: p.name, Type: p.typ, Shape: slices.Concat(shape, p.shape), Fortran: fortran,
+			Name: p.name, Type: p.typ, Unit: p.unit, Shape: slices.Concat(shape, p.shape), Fortran: fortran,
 			data: body[min(p.offset, len(body)):], strides: slices.Concat(strides, p.strides), bigEndian: p.bigEndian,
 		}
 		if a.Type.Size > 8 {
@@ -126,7 +126,7 @@ func parseCode(code string) (record, error) {
 	case 'b':
 		sizes = sizes[:1]
 	case 'M', 'm':
-		p.typ.Kind = Signed
+		p.typ.Kind, p.unit = Signed, strings.TrimLeft(code, "<>|=")
 	case 'f':
 		sizes = []int{2, 4, 8, 12, 16}
 	case 'c':

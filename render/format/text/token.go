@@ -2,14 +2,19 @@
 // and MSVC print them.
 package text
 
+import (
+	"unicode"
+	"unicode/utf8"
+)
+
 // Kind is what sort of token one is.
 type Kind uint8
 
 // The kinds of token.
 const (
 	Word    Kind = iota // letters, digits and underscores, or a version such as 22.3.6
-	Mark                // one character of punctuation
-	Integer             // decimal or hexadecimal
+	Mark                // one character of punctuation, or a symbol such as ±
+	Integer             // decimal or hexadecimal, or a timestamp
 	Float               // with a point or an exponent, or NaN or an infinity
 )
 
@@ -36,6 +41,8 @@ type Token struct {
 	Long bool
 	// Beyond says that the number is too large or too small for a float64.
 	Beyond bool
+	// Timestamp says that an integer stands for a date or a time of day.
+	Timestamp bool
 }
 
 // IsNumber reports whether t is an integer or a float.
@@ -57,6 +64,9 @@ func Row(tokens []Token, data []byte, at int) ([]Token, int) {
 			return tokens, AfterLineEnd(data, at)
 		case c == escape && colourEnd(data, at) > at:
 			at = colourEnd(data, at)
+			continue
+		case c >= utf8.RuneSelf && wideSpaceEnd(data, at) > at:
+			at = wideSpaceEnd(data, at)
 			continue
 		case len(tokens) == limit:
 			return tokens, at
@@ -85,6 +95,14 @@ func colourEnd(data []byte, start int) int {
 	return start
 }
 
+// wideSpaceEnd skips a space beyond ASCII, such as the no-break one.
+func wideSpaceEnd(data []byte, at int) int {
+	if r, size := utf8.DecodeRune(data[at:]); unicode.IsSpace(r) {
+		return at + size
+	}
+	return at
+}
+
 // AfterLineEnd returns the offset after the LF, CR or CR LF at data[at].
 func AfterLineEnd(data []byte, at int) int {
 	if data[at] == '\r' && at+1 < len(data) && data[at+1] == '\n' {
@@ -102,11 +120,17 @@ func IsSpace(c byte) bool { return classes[c] == space }
 // scan fills in the token that starts at data[at].
 func scan(t *Token, data []byte, at int) {
 	if anyNumber(t, data, at) {
+		if is(data, t.End, ':') || is(data, t.End, '-') {
+			timestamp(t, data)
+		}
 		return
 	}
 	*t = Token{Start: at, End: at + 1, Kind: Mark}
 	if inWord(data, at) {
 		t.Kind, t.End = Word, wordEnd(data, at)
+	} else if data[at] >= utf8.RuneSelf {
+		_, size := utf8.DecodeRune(data[at:])
+		t.End = at + size
 	}
 }
 
@@ -114,7 +138,7 @@ func scan(t *Token, data []byte, at int) {
 // and v1.2, unless they are plainly a value that has outgrown its padding.
 func wordEnd(data []byte, start int) int {
 	at := start
-	for at < len(data) && classes[data[at]] == letter {
+	for inWord(data, at) && !isDigit(data, at) {
 		at++
 	}
 	if at > start && isDigit(data, at) && isGlued(data, at) {
@@ -148,7 +172,7 @@ const (
 	letter
 )
 
-// classes gives each byte's class. Bytes of multi-byte characters are letters.
+// classes gives each byte's class. Bytes of multi-byte characters are letters, unless inWord finds otherwise.
 const classes = "" +
 	"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x02\x01\x01\x02\x00\x00" +
 	"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" +
@@ -168,7 +192,13 @@ func is(data []byte, at int, c byte) bool { return uint(at) < uint(len(data)) &&
 func isDigit(data []byte, at int) bool { return uint(at) < uint(len(data)) && data[at]-'0' < 10 }
 
 func inWord(data []byte, at int) bool {
-	return uint(at) < uint(len(data)) && classes[data[at]] >= digit
+	return uint(at) < uint(len(data)) && classes[data[at]] >= digit && (data[at] < 0xc2 || !startsSymbol(data[at:]))
+}
+
+// startsSymbol reports whether text starts with UTF-8 for something that parts words, such as ±, → or the side of a box.
+func startsSymbol(text []byte) bool {
+	r, _ := utf8.DecodeRune(text)
+	return r != utf8.RuneError && unicode.In(r, unicode.Symbol, unicode.Punct, unicode.White_Space)
 }
 
 func digitsEnd(data []byte, at int) int {
