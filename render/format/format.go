@@ -18,6 +18,7 @@ import (
 	"github.com/raydiff/raydiff/render/format/jpeg"
 	"github.com/raydiff/raydiff/render/format/png"
 	"github.com/raydiff/raydiff/render/format/pnm"
+	"github.com/raydiff/raydiff/render/format/tga"
 	"github.com/raydiff/raydiff/render/format/tiff"
 	"github.com/raydiff/raydiff/render/picture"
 	"github.com/raydiff/raydiff/render/verdict"
@@ -44,19 +45,24 @@ func decoderFor(head []byte) decoder {
 		return tiff.Decode
 	case pnm.Match(head):
 		return pnm.Decode
-	}
-	if name := otherFormat(head); name != "" {
-		return func(*io.SectionReader) (*picture.Image, error) { return nil, decode.Unsupported("%s", name) }
+	case otherFormat(head) != "":
+		return func(*io.SectionReader) (*picture.Image, error) {
+			return nil, decode.Unsupported("%s", otherFormat(head))
+		}
+	case tga.Match(head): // last, as it has no signature
+		return tga.Decode
 	}
 	return nil
 }
 
 // otherFormat names the image formats that are known but not read, so that they are refused and not taken for dumps.
 func otherFormat(head []byte) string {
-	if bytes.HasPrefix(head, []byte("P7\nWIDTH ")) {
+	switch {
+	case bytes.HasPrefix(head, []byte("P7\nWIDTH ")):
 		return "PAM"
-	}
-	if decode.IsText(head) {
+	case bytes.HasPrefix(head, []byte("SIMPLE  =                    T")):
+		return "FITS"
+	case decode.IsText(head):
 		return ""
 	}
 	for _, f := range [...]struct {
@@ -66,7 +72,9 @@ func otherFormat(head []byte) string {
 	}{
 		{"GIF", 0, "GIF87a"}, {"GIF", 0, "GIF89a"}, {"WebP", 8, "WEBPVP8"}, {"AVIF", 4, "ftypavif"}, {"HEIF", 4, "ftypheic"},
 		{"JPEG XL", 4, "JXL \r\n"}, {"JPEG 2000", 4, "jP  \r\n"}, {"DDS", 0, "DDS |\x00"}, {"KTX", 0, "\xabKTX "},
-		{"Photoshop's format", 0, "8BPS\x00"},
+		{"Photoshop's format", 0, "8BPS\x00"}, {"JPEG 2000", 0, "\xff\x4f\xff\x51"}, {"DPX", 0, "SDPX"}, {"DPX", 0, "XPDS"},
+		{"Cineon", 0, "\x80\x2a\x5f\xd7"}, {"QOI", 0, "qoif"}, {"ASTC", 0, "\x13\xab\xa1\x5c"}, {"Maya's IFF", 8, "CIMG"},
+		{"SGI's format", 0, "\x01\xda\x00"}, {"SGI's format", 0, "\x01\xda\x01"},
 	} {
 		if bytes.HasPrefix(head[min(f.at, len(head)):], []byte(f.magic)) {
 			return f.name

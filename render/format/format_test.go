@@ -81,6 +81,13 @@ func bitmap(width, height, depth, method int32, table, pixels string) string {
 	return string(head) + table + pixels
 }
 
+// targa makes a TGA with no id. A colour map has 24 bits to an entry.
+func targa(kind byte, width, height uint16, depth, descriptor byte, colours, pixels string) string {
+	head := []byte{0, byte(min(len(colours), 1)), kind, 0, 0, byte(len(colours) / 3), 0, 24, 0, 0, 0, 0}
+	head, _ = binary.Append(head, binary.LittleEndian, []uint16{width, height})
+	return string(append(head, depth, descriptor)) + colours + pixels
+}
+
 // tiffFile makes a TIFF with its pixels at byte 8. tags alternates numbers and values.
 func tiffFile(pixels string, tags ...uint32) string {
 	le := binary.LittleEndian
@@ -117,6 +124,13 @@ var smallFiles = []struct {
 	{"BMP with alpha", bitmap(1, 1, 32, 0, "", "\x00\x33\xff\x66"), 1, []float64{1, 0.2, 0, 0.4}},
 	{"BMP 5-6-5", bitmap(1, 1, 16, 3, "\x00\xf8\x00\x00\xe0\x07\x00\x00\x1f\x00\x00\x00", "\xa0\xfa.."), 1, []float64{1, 21.0 / 63, 0}},
 	{"BMP RLE4", bitmap(2, 1, 4, 2, "\x00\x00\x00\x00\x00\x00\xff\x00", "\x02\x10\x00\x01"), 2, []float64{1, 0, 0, 0, 0, 0}},
+	{"TGA runs upwards", targa(2, 1, 2, 24, 0, "", "\x00\x33\xff\x66\x00\x00"), 1, []float64{0, 0, 0.4, 1, 0.2, 0}},
+	{"TGA from the top right", targa(3, 2, 1, 8, 0x30, "", "\x33\x66"), 2, []float64{0.4, 0.2}},
+	{"TGA run across rows", targa(11, 2, 2, 8, 0x20, "", "\x82\x33\x00\xff"), 2, []float64{0.2, 0.2, 0.2, 1}},
+	{"TGA 5-5-5-1", targa(2, 1, 1, 16, 1, "", "\xa0\xfe"), 1, []float64{1, 21.0 / 31, 0, 1}},
+	{"TGA with padding for alpha", targa(2, 1, 1, 32, 0, "", "\x00\x33\xff\x00"), 1, []float64{1, 0.2, 0}},
+	{"TGA with uncounted alpha", targa(2, 1, 1, 32, 0, "", "\x00\x33\xff\x66"), 1, []float64{1, 0.2, 0, 0.4}},
+	{"TGA with a colour map", targa(1, 1, 1, 8, 0, "...\x00\x33\xff", "\x01"), 1, []float64{1, 0.2, 0}},
 	{"TIFF white is zero", tiffFile("\x00\xcc", 256, 2, 257, 1, 258, 8, 262, 0), 2, []float64{1, 0.2}},
 }
 
@@ -149,6 +163,12 @@ var badFiles = map[string]string{
 	"file is empty":                             "",
 	`not an image of a known format`:            "hello",
 	"GIF is not supported":                      "GIF89a\x01\x00\x01\x00",
+	"DPX is not supported":                      "XPDS\x00\x20\x00\x00",
+	"FITS is not supported":                     "SIMPLE  =                    T / conforms",
+	"header promises 3x4, data ends in row 2":   targa(3, 3, 4, 8, 0, "", "abcd"),
+	"16384x16384, more than 4 bytes can hold":   targa(10, 16384, 16384, 24, 0, "", "\xffabc"),
+	"the last run goes on past that":            targa(11, 2, 1, 8, 0, "", "\x82a"),
+	"index 1, which the colour map lacks":       targa(1, 1, 1, 8, 0, "abc", "\x01"),
 	"file ends in the header, before the heigh": "P6\n4",
 	`header's width is "-4"`:                    "P3\n-4 4\n255\n",
 	`header's largest value is "0"`:             "P5\n1 1\n0\n\x00",
@@ -250,6 +270,7 @@ func fuzzFormat(f *testing.F, prefix string, more ...string) {
 
 func FuzzPNM(f *testing.F)      { fuzzFormat(f, "P") }
 func FuzzRadiance(f *testing.F) { fuzzFormat(f, "#?RADIANCE") }
+func FuzzTGA(f *testing.F)      { fuzzFormat(f, "\x00") }
 func FuzzBMP(f *testing.F)      { fuzzFormat(f, "BM") }
 
 func FuzzJPEG(f *testing.F) {

@@ -124,8 +124,8 @@ func writeVariants(t testing.TB, width, height int) []string {
 			args += fmt.Sprintf(" --planarconfig separate --tile 32 16 -o %s-%s-tiled.tif", typ, method)
 		}
 	}
-	args += " --planarconfig contig --scanline -d uint16 -o rgba16.png -d uint8 -o rgba.png -o rgba.bmp --ch R,G,B -o rgb.png -o rgb.bmp -o rgb.ppm -o rgb.hdr"
-	args += " --compression jpeg:90 -o rgb.jpg -d uint16 -o rgb16.png --ch Y=G -d uint8 -o grey.jpg --attrib pnm:binary 0 -o grey-text.pgm"
+	args += " --planarconfig contig --scanline -d uint16 -o rgba16.png -d uint8 -o rgba.png -o rgba.bmp -o rgba.tga --ch R,G,B -o rgb.tga --compression rle -o rle.tga -o rgb.png -o rgb.bmp -o rgb.ppm -o rgb.hdr"
+	args += " --compression jpeg:90 -o rgb.jpg -d uint16 -o rgb16.png --ch Y=G -d uint8 -o grey.jpg -o grey.tga --attrib pnm:binary 0 -o grey-text.pgm"
 	run(t, dir, "oiiotool", args)
 
 	args = "rgb.png"
@@ -133,6 +133,7 @@ func writeVariants(t testing.TB, width, height int) []string {
 		"444.jpg": "-sampling-factor 1x1", "422.jpg": "-sampling-factor 2x1", "progressive.jpg": "-interlace JPEG -sampling-factor 2x2",
 		"interlaced.png": "-interlace PNG", "text.ppm": "-compress None", "mono.pbm": "-monochrome", "mono-text.pbm": "-monochrome -compress None",
 		"rle.bmp": "-colors 200 -compress RLE", "palette.bmp": "-colors 200 -compress None", "4-bit.bmp": "-colors 16 -compress None",
+		"palette.tga": "-colors 200 -type Palette -compress RLE", "from-top.tga": "-orient TopLeft",
 		"big-endian.tif": "-depth 16 -define tiff:endian=msb -compress LZW", "mono.tif": "-monochrome -depth 1 -compress None",
 		"grey4.tif": "-colorspace Gray -depth 4 -compress None", "TIFF64:big.tif": "-compress Zip",
 	} {
