@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"context"
 	"fmt"
-	"io"
 	"os"
 	"runtime/debug"
 
@@ -29,6 +27,7 @@ The verdict is one of:
 Images need no tolerance: noise is told from defects by statistics. --exact, --abs,
 --rel, --ulp and --max-flip replace that automatic rule. Formats are known by
 content, and the two files need not share one. Folders are paired by path.
+A file may be a pipe, or - for standard input.
 
 The exit status is 0 for the first three verdicts, 1 for different, and 2 when the
 files could not be compared.`,
@@ -37,6 +36,7 @@ files could not be compared.`,
   raydiff diff ref.png gpu.png --abs 0.016 --allow-share 1%
   raydiff diff ref.bin gpu.bin --raw float32 --size 1920x1080x4
   raydiff diff cpu.txt gpu.txt --rel 1e-10
+  ./trace --gpu | raydiff diff ref.ppm -
   raydiff diff references/ results/ --json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
@@ -56,7 +56,7 @@ files could not be compared.`,
 			if folders {
 				return diffFolders(cmd, args[0], args[1], rule, &flags)
 			}
-			return diffFiles(cmd.Context(), cmd.OutOrStdout(), args[0], args[1], rule, &flags)
+			return diffFiles(cmd, args[0], args[1], rule, &flags)
 		},
 	}
 	flags.register(cmd)
@@ -73,8 +73,14 @@ func bothFolders(ref, got string) (bool, error) {
 	return refFolder || gotFolder, nil
 }
 
-func diffFiles(ctx context.Context, w io.Writer, ref, got string, rule verdict.Rule, flags *diffFlags) error {
-	c, err := render.CompareAndDraw(ctx, render.Source{Path: ref}, render.Source{Path: got}, rule, flags.pictures)
+func diffFiles(cmd *cobra.Command, ref, got string, rule verdict.Rule, flags *diffFlags) error {
+	ctx, w := cmd.Context(), cmd.OutOrStdout()
+	files, remove, err := render.Arguments(ctx, cmd.InOrStdin(), ref, got)
+	if err != nil {
+		return err
+	}
+	defer remove()
+	c, err := render.CompareAndDraw(ctx, files[0], files[1], rule, flags.pictures)
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func MediumOf(s Source, rule verdict.Rule) (verdict.Medium, error) {
 }
 
 func namedLikeImage(name string) bool {
-	endings := []string{".png", ".exr", ".pfm", ".ppm", ".pgm", ".pnm", ".hdr", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff"}
+	endings := []string{".png", ".exr", ".pfm", ".ppm", ".pgm", ".pnm", ".hdr", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".tga"}
 	return slices.Contains(endings, strings.ToLower(filepath.Ext(name)))
 }
 
