@@ -14,9 +14,9 @@ import (
 // cuts the underscore off at most sizes.
 var fixedFont = sync.OnceValue(func() fyne.Resource {
 	data := bytes.Clone(theme.DefaultTextMonospaceFont().Content())
-	// OpenType: a table's record holds its offset at byte 8, and hhea holds the descender at byte 6.
-	record := data[bytes.Index(data, []byte("hhea")):]
-	descender := data[binary.BigEndian.Uint32(record[8:])+6:]
+	// OpenType: a table's record holds its tag, a checksum and its offset, and hhea holds the descender at byte 6.
+	_, record, _ := bytes.Cut(data, []byte("hhea"))
+	descender := data[binary.BigEndian.Uint32(record[4:])+6:]
 	binary.BigEndian.PutUint16(descender, uint16(int16(binary.BigEndian.Uint16(descender))*4/3))
 	return fyne.NewStaticResource("fixed.ttf", data)
 })

@@ -252,11 +252,12 @@ func Summary(c *result.Cell) string {
 
 func (m *Matrix) drawCell(p *kit.Pen, r kit.Rect, c *result.Cell) {
 	mark, summary, border := p.Status(c.Status), Summary(c), p.Line
-	if m.Running[c.CellKey] {
+	switch {
+	case m.Running[c.CellKey]:
 		mark = kit.Mark{Word: "running", Icon: kit.IconPlay, Colour: p.Accent}
-	} else if m.Running != nil && c.Status == result.NotRun && c.Cause == "" {
+	case m.Running != nil && c.Status == result.NotRun && c.Cause == "":
 		mark.Word = "waiting"
-	} else if !c.Status.Good() && c.Status != result.NotRun {
+	case !c.Status.Good() && c.Status != result.NotRun:
 		border = kit.Mix(p.Surface, mark.Colour, 0.55)
 	}
 	hovered := p.Zone(kit.Zone{Rect: r, Hint: c.String() + ": " + summary, Tap: func() {

@@ -41,7 +41,10 @@ type palette [512]uint32
 func (r Ramp) palette() *palette { return &palettes()[r] }
 
 var palettes = sync.OnceValue(func() *[2]palette {
-	magma := []uint32{0x000004, 0x140e36, 0x3b0f70, 0x641a80, 0x8c2981, 0xb73779, 0xde4968, 0xf7705c, 0xfe9f6d, 0xfecf92, 0xfcfdbf}
+	magma := []uint32{ // every 15th of its 256 entries
+		0x000004, 0x090720, 0x1a1042, 0x311165, 0x4a1079, 0x621980, 0x792282, 0x912b81, 0xaa337d,
+		0xc23b75, 0xd9466b, 0xec5860, 0xf7725c, 0xfc8e64, 0xfeaa74, 0xfec68a, 0xfde2a3, 0xfcfdbf,
+	}
 	var p [2]palette
 	blend(p[Heat][:256], magma)
 	blend(p[Heat][256:], magma)
