@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -156,13 +157,12 @@ func TestFieldsPastTheLimitKeepTheirRules(t *testing.T) {
 func TestIgnoringAgreesWithRegexp(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"a", "b", "ab", "A", "|", "(a|bb)", "(ab)+", "b*", "a?", "^", "$", ".", "(?i)", "[ab]", "a{0,2}"})
 	rapid.Check(t, func(t *rapid.T) {
-		pattern, err := newLinePattern(join(rapid.SliceOfN(piece, 1, 5).Draw(t, "pattern")))
-		if err != nil {
-			t.Fatal(err)
-		}
+		re := regexp.MustCompile(join(rapid.SliceOfN(piece, 1, 5).Draw(t, "pattern")))
+		pattern, refusal := newLinePattern(re.String())
 		for _, line := range rapid.SliceOfN(rapid.StringMatching(`[abAB ]{0,4}`), 20, 20).Draw(t, "lines") {
-			if pattern.matches([]byte(line)) != pattern.re.MatchString(line) {
-				t.Fatalf("%v on %q", pattern.re, line)
+			// A pattern is refused only if it matches every line.
+			if (refusal != nil || pattern.matches([]byte(line))) != re.MatchString(line) {
+				t.Fatalf("%v on %q: %v", re, line, refusal)
 			}
 		}
 	})

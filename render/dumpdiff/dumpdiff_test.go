@@ -299,6 +299,15 @@ func TestUnreadableFiles(t *testing.T) {
 	}
 }
 
+func TestIgnoringEveryLineIsRefused(t *testing.T) {
+	ref, got := files(t, t.TempDir(), "", "E 1\n", "E 2\n")
+	for pattern, refused := range map[string]bool{"": true, "took|": true, "x*": true, "^$": false, "^[^E]*$": false} {
+		if _, err := Compare(t.Context(), ref, got, verdict.Rule{IgnoreLines: []string{pattern}}); (err != nil) != refused {
+			t.Errorf("%q: %v", pattern, err)
+		}
+	}
+}
+
 func TestCancelling(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

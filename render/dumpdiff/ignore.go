@@ -23,6 +23,10 @@ func newLinePattern(pattern string) (linePattern, error) {
 	if err != nil {
 		return linePattern{}, fmt.Errorf("the pattern %q for lines to ignore: %w", pattern, err)
 	}
+	// An empty pattern or alternative, as an unset variable leaves, would make any two files pass.
+	if found := re.FindStringIndex("\x00"); found != nil && found[0] == found[1] {
+		return linePattern{}, fmt.Errorf("the pattern %q for lines to ignore matches every line", pattern)
+	}
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	return linePattern{re, neededTexts(tree)}, err
 }
