@@ -22,7 +22,13 @@ const (
 
 // commonNames identify nobody, and are ordinary words in logs.
 var commonNames = strings.Fields(`root user admin localhost 127.0.0.1 ubuntu debian fedora linux runner test build ci
-	gpu nvidia amd intel mesa pocl default stdout stderr raydiff`)
+	gpu nvidia amd intel mesa pocl default stdout stderr raydiff conda linuxbrew Shared Public`)
+
+// tradeWords are names of people and machines that are also words of renderers, their logs and their GPUs.
+var tradeWords = strings.Fields(`max min mix dot tan cos sin sum exp log len val ray mat cam dev lab art box sky sun will mark chip
+	alpha beta gamma delta sigma lambda omega pixel frame image scene light shadow mesh sphere cornell trace render noise
+	main data host node login compute server desktop laptop workstation master worker student guest
+	titan tesla fermi kepler maxwell pascal volta turing ampere ada hopper grace orin jetson radeon polaris vega navi phoenix arc iris`)
 
 // New returns a Redactor that knows this process's user, host and secret
 // variables, which children inherit and may print, and those of the runs.
@@ -65,7 +71,7 @@ func (l *learner) notePublic(run *result.Run) {
 
 func (l *learner) add(kind Kind, text, alias string) {
 	if text != "" && !l.knows(text) {
-		l.names = append(l.names, name{text, alias, kind})
+		l.names = append(l.names, newName(kind, text, alias))
 	}
 }
 
@@ -79,6 +85,9 @@ func (l *learner) process() {
 	l.machine(result.Machine{Hostname: hostname, Home: home})
 	if me, err := user.Current(); err == nil {
 		l.machine(result.Machine{User: me.Username, Home: me.HomeDir})
+		if me.Uid != "0" && strings.Contains(me.Name, " ") { // as in an image's author or a commit's
+			l.add(User, me.Name, userAlias)
+		}
 	}
 	for _, variable := range []string{"USER", "LOGNAME", "USERNAME"} {
 		l.add(User, os.Getenv(variable), userAlias)
@@ -189,7 +198,7 @@ func (l *learner) gpu(uuid string) {
 
 func (l *learner) variables(env map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(env)) {
-		if secretVariable().MatchString(key) {
+		if namesSecret(key) {
 			l.secret(env[key])
 		}
 	}
@@ -198,7 +207,7 @@ func (l *learner) variables(env map[string]string) {
 // arguments learns from NAME=value, --name=value and --name value.
 func (l *learner) arguments(args []string) {
 	for i, arg := range args {
-		if key, value, ok := strings.Cut(arg, "="); ok && secretVariable().MatchString(key) {
+		if key, value, ok := strings.Cut(arg, "="); ok && namesSecret(key) {
 			l.secret(value)
 		} else if i > 0 && isSecretOption(args[i-1]) {
 			l.secret(arg)
@@ -207,7 +216,7 @@ func (l *learner) arguments(args []string) {
 }
 
 func isSecretOption(arg string) bool {
-	return strings.HasPrefix(arg, "--") && !strings.Contains(arg, "=") && secretVariable().MatchString(arg)
+	return strings.HasPrefix(arg, "--") && !strings.Contains(arg, "=") && namesSecret(arg)
 }
 
 func (l *learner) secret(value string) {

@@ -18,26 +18,36 @@ type pattern struct {
 	kind       Kind
 }
 
-const hex = `[0-9a-fA-F]`
+const (
+	hex      = `[0-9a-fA-F]`
+	uuidForm = hex + `{8}(?:-` + hex + `{4}){3}-` + hex + `{12}`
+	folder   = `[\pL\pN_][\pL\pN_.-]*`
+)
 
 var patterns = sync.OnceValue(func() []pattern {
 	return []pattern{
 		{[]string{"bearer "}, regexp.MustCompile(`Bearer +([\w.~+/=-]{8,})`), Secret},
+		{[]string{"curl"}, regexp.MustCompile(`\bcurl\b.*?\s["']?(?:-u|--user)["', =]+([^\s:"']+:[^\s"']+)`), Secret},
 		{[]string{"://"}, regexp.MustCompile(`://([^\s/:@]*:[^\s/]+|[^\s/:@]{20,})@`), Secret},
 		{
 			[]string{"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "hf_", "sk-", "xox", "akia", "eyj"},
 			regexp.MustCompile(`\b((?:gh[posu]_|github_pat_|glpat-|sk-|xox[abpr]-)[\w-]{20,}|hf_[A-Za-z0-9]{30,}|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)`),
 			Secret,
 		},
-		{[]string{"/home/", "/users/", `\users\`}, regexp.MustCompile(`(?:/home/|/Users/|:\\+Users\\+)([\pL\pN_][\pL\pN_.-]*)`), User},
+		{
+			[]string{"/home/", "/users/", `\users\`}, // a web address is matched only to be passed over
+			regexp.MustCompile(`https?://[\w./-]*()|:\\+Users\\+(` + folder + `(?: ` + folder + `){1,2})\\|(?:/home/|/Users/|:\\+Users\\+)(` + folder + `)`),
+			User,
+		},
 		{[]string{"serial"}, regexp.MustCompile(`(?i:serial[ _]?(?:number|no\.?))["']?\s*[:=]\s*["']?([\w-]{6,})`), Serial},
-		{[]string{"gpu-", "mig-"}, regexp.MustCompile(`(?:GPU|MIG)-(` + hex + `{8}(?:-` + hex + `{4}){3}-` + hex + `{12}|` + hex + `{16})\b`), GPU},
+		{[]string{"unique"}, regexp.MustCompile(`(?i:unique[ _]?id)["']?\s*[:=]\s*["']?((?:0x)?` + hex + `{14,16})\b`), Serial},
+		{[]string{"uuid"}, regexp.MustCompile(`(?i:(?:device|gpu)[ _]?uuid(?: \(KHR\))?)["'\s:=]+(` + uuidForm + `|` + hex + `{32})\b`), GPU},
+		{[]string{"gpu-", "mig-"}, regexp.MustCompile(`(?:GPU|MIG)-(` + uuidForm + `|` + hex + `{16})\b`), GPU},
 	}
 })
 
-// findPatterns adds the spans of s that are private by their form.
-func (r *Redactor) findPatterns(spans []span, s string) []span {
-	lower := lowerASCII(s)
+// findPatterns adds the spans of s that are private by their form. lower is s in lower case.
+func (r *Redactor) findPatterns(spans []span, s, lower string) []span {
 	for _, p := range patterns() {
 		for _, line := range linesWith(lower, p.hints) {
 			for _, m := range p.expression.FindAllStringSubmatchIndex(s[line[0]:line[1]], -1) {
@@ -84,6 +94,9 @@ func linesWith(s string, words []string) (lines [][2]int) {
 func (r *Redactor) aliasOf(kind Kind, text string) string {
 	switch kind {
 	case User:
+		if text == "" || slices.Contains(commonNames, text) {
+			return text
+		}
 		return userAlias
 	case GPU:
 		return r.gpuAlias(text)

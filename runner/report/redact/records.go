@@ -81,7 +81,7 @@ func (c copier) dropSecrets(collection any) {
 	switch v := collection.(type) {
 	case map[string]string:
 		for key := range v {
-			if !strings.Contains(key, " ") && secretVariable().MatchString(key) {
+			if !strings.Contains(key, " ") && namesSecret(key) {
 				v[key] = Dropped
 			}
 		}
@@ -96,7 +96,7 @@ func (c copier) dropSecrets(collection any) {
 
 // Variable returns the value that an export may show for a variable.
 func (r *Redactor) Variable(name, value string) string {
-	if r != nil && value != "" && secretVariable().MatchString(name) {
+	if r != nil && value != "" && namesSecret(name) {
 		return Dropped
 	}
 	return r.Text(value)

@@ -4,6 +4,7 @@ package redact
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -40,6 +41,23 @@ type Redactor struct {
 type name struct {
 	text, alias string
 	kind        Kind
+	// ordinary is set for a name that is also a word or many a variable's.
+	ordinary bool
+	// folded is the text in lower case, for a name that counts in any case.
+	folded string
+}
+
+func newName(kind Kind, text, alias string) name {
+	const shortestFolded = 5
+	n := name{text: text, alias: alias, kind: kind}
+	if kind == User || kind == Host {
+		lower := lowerASCII(text)
+		n.ordinary = len(text) <= 2 || slices.Contains(tradeWords, lower)
+		if !n.ordinary && len(text) >= shortestFolded {
+			n.folded = lower
+		}
+	}
+	return n
 }
 
 // span is the place of private text.
@@ -84,9 +102,14 @@ func (r *Redactor) replace(s string) string {
 // find returns the private spans of s by their start, the longest first. They may overlap.
 func (r *Redactor) find(s string) []span {
 	var spans []span
+	lower := lowerASCII(s)
 	for _, n := range r.names {
+		within, sought := s, n.text
+		if n.folded != "" {
+			within, sought = lower, n.folded
+		}
 		for from := 0; ; {
-			i := strings.Index(s[from:], n.text)
+			i := strings.Index(within[from:], sought)
 			if i < 0 {
 				break
 			}
@@ -97,7 +120,7 @@ func (r *Redactor) find(s string) []span {
 			from = start + 1
 		}
 	}
-	spans = r.findPatterns(r.findClipped(spans, s), s)
+	spans = r.findPatterns(r.findClipped(spans, s), s, lower)
 	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	return spans
 }
@@ -125,6 +148,8 @@ func (r *Redactor) findClipped(spans []span, s string) []span {
 func (n name) standsAt(s string, start, end int) bool {
 	before, after := s[:start], s[end:]
 	switch {
+	case n.kind == Secret && strings.Trim(n.text, digits) == "": // not within a longer number
+		return strings.TrimRight(before, digits+".") == before && strings.TrimLeft(strings.TrimPrefix(after, "."), digits) == strings.TrimPrefix(after, ".")
 	case n.kind == Secret || n.kind == GPU:
 		return true
 	case after != "" && isAlphanumeric(after[0]):
@@ -133,15 +158,24 @@ func (n name) standsAt(s string, start, end int) bool {
 		return true // as in -I/home/me
 	case !endsWord(before):
 		return false
-	case len(n.text) > 2:
-		return true
 	}
-	// A name of one or two letters is also many a variable's, so it counts only where a name would stand.
-	if n.kind == Host && startsTarget(after) {
-		return true
-	}
-	return len(s) == len(n.text) || strings.HasSuffix(before, "@") || strings.HasPrefix(after, "@")
+	return !n.ordinary || n.inNamesPlace(before, after)
 }
+
+const digits = "0123456789"
+
+// inNamesPlace reports whether a word stands where only a user's or a host's name would.
+func (n name) inNamesPlace(before, after string) bool {
+	if before == "" && after == "" || strings.HasSuffix(before, "@") || strings.HasPrefix(after, "@") || n.kind == Host && startsTarget(after) {
+		return true
+	}
+	return nameLabel().MatchString(before[max(0, len(before)-32):])
+}
+
+// nameLabel matches the end of what announces a name: a label, a key of a suite, or a folder of users' folders.
+var nameLabel = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:(?:user(?:name)?|logname|host(?:name)?|node|ssh|account)["']? ?[:=] ?["']?|/(?:home|users?|u|scratch|media)/)$`)
+})
 
 func isAlphanumeric(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 26 }
 

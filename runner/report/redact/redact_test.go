@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -54,6 +55,14 @@ func TestText(t *testing.T) {
 		`["curl", "--token", "q1"] --secret q2`:      `["curl", "--token", "[redacted]"] --secret [redacted]`,
 		"Authorization: Bearer abcdefgh1234":         "Authorization: Bearer [redacted]",
 		"https://me:pw@git.example/x":                "https://[redacted]@git.example/x",
+		"on QUOLL, Quoll":                            "on host-1, host-1",
+		"authorization: bearer abcdefgh1234":         "authorization: bearer [redacted]",
+		"curl -s -u jdoe:pw https://x.example":       "curl -s -u [redacted] https://x.example",
+		"password = hunter3":                         "password = [redacted]",
+		"Server=a;Password=b7;":                      "Server=a;Password=[redacted]",
+		"GPU[0] : Unique ID: 0x9c8d7e6f503b2f1a":     "GPU[0] : Unique ID: [redacted]",
+		`D:\Users\Jo van Doe\a.exr and b\c`:          `D:\Users\user\a.exr and b\c`,
+		"https://x.example/a file:///home/other/b":   "https://x.example/a file:///home/user/b",
 		"got ghp_" + strings.Repeat("a1", 18):        "got [redacted]",
 
 		"-----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END RSA PRIVATE KEY-----\nok": "-----BEGIN RSA [redacted]\nok",
@@ -70,6 +79,8 @@ func TestOrdinaryTextStays(t *testing.T) {
 	for _, text := range []string{
 		"a wrench, /nfs/u/wren77", "x1 = 0.5 on the gpu", "10.1.2.34", "square root", "RENDER_PASS=diffuse key=12 PASS: 14 tokens=512",
 		"error: unexpected token: ')'", "if (token == 3)", "https://example.org:8080/a@b", "\x1b[31mred\x1b[0m\r\n\xff", "Monkey: 123456789",
+		"token_count=7654321", `char *token = strtok(line, " ");`, "token = words[0]", "int token = 3;", "https://example.org/home/index.html",
+		"/home/conda/feedstock_root/a.c", "pipelineCacheUUID = 7a6d2a41-77c3-4e1b-9a55-0c1d2e3f4a5c",
 	} {
 		if got := r.Text(text); got != text {
 			t.Errorf("%q became %q", text, got)
@@ -77,6 +88,34 @@ func TestOrdinaryTextStays(t *testing.T) {
 	}
 	if got := (*Redactor)(nil).Text("wren"); got != "wren" {
 		t.Errorf("the nil Redactor gave %q", got)
+	}
+}
+
+func TestUUIDsAsToolsPrintThem(t *testing.T) {
+	for _, label := range []string{"deviceUUID = ", "Device UUID (KHR)      ", `"gpu_uuid": "`} {
+		if got := New().Text(label + uuid); got != label+"00000000-0000-0000-0000-000000000001" {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
+func TestNamesThatAreAlsoWords(t *testing.T) {
+	t.Setenv("MAX_TOKEN_LENGTH", "100000")
+	t.Setenv("DOOR_KEY", "123456")
+	run := &result.Run{}
+	run.Machines = []result.Machine{{Hostname: "render", User: "max", Home: "/home/max"}}
+	r := New(run)
+	for text, want := range map[string]string{
+		"max(a, b) a/max(b, c) max_abs, render pass 2": "",
+		"100000 0.123456 91234567 123456.5":            "",
+		"max":                                          "user",
+		"/home/max/a /scratch/max/b USER=max":          "~/a /scratch/user/b USER=user",
+		`max@render render:cuda/0 ssh = "render"`:      `user@host-1 host-1:cuda/0 ssh = "host-1"`,
+		"it is 123456.":                                "it is [redacted].",
+	} {
+		if got := r.Text(text); got != cmp.Or(want, text) {
+			t.Errorf("%q became %q", text, got)
+		}
 	}
 }
 

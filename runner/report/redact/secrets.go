@@ -7,8 +7,17 @@ import (
 	"sync"
 )
 
-// secretVariable matches the name of a variable or an option whose value is a secret.
-// A bare "key" or "pass" does not: renderers have key frames and render passes.
+// namesSecret reports whether the value of a variable or an option of that name is a secret.
+func namesSecret(name string) bool {
+	return secretVariable().MatchString(name) && !aboutSecret().MatchString(name)
+}
+
+// aboutSecret matches names such as token_count, whose value only describes something.
+var aboutSecret = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)[_-](?:count|len|length|size|limit|index|rate|time|timeout|ttl|type|kind|max|min)$`)
+})
+
+// A bare "key" or "pass" is no secret: renderers have key frames and render passes.
 var secretVariable = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:(?i:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|` +
 		`(?:api|access|private|secret|licen[cs]e|ssh|signing|auth)[_-]?key|` +
@@ -25,7 +34,7 @@ func secretValue(option bool) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp {
 		const (
 			quoted = `"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'`
-			scheme = `(?:(?:Bearer|Basic|token) +)?`
+			scheme = `(?:(?i:Bearer|Basic|token) +)?`
 		)
 		if option {
 			return regexp.MustCompile(`^(?:["'], *|=| +)(?:` + quoted + `|([^\s"'-][^\s"']*))`)
@@ -34,6 +43,11 @@ func secretValue(option bool) func() *regexp.Regexp {
 		return regexp.MustCompile(`^["']?[ \t]*(?:=[ \t]*` + scheme + `(?:` + quoted + `|([^\s"'=][^\s"']*))|:[ \t]*["']?` + scheme + `([^\s"']{8,}))`)
 	})
 }
+
+// assignment matches what follows the name in a program's own "token = next(line)" or "token = 3;".
+var assignment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[ \t]+=[ \t]+(?:[\w.:>*&-]+[(\[].*|[\w.:>*&+-]+;)$`)
+})
 
 // findNamedSecrets adds the values in NAME=value, name: value and --name value. lower is s in lower case.
 func findNamedSecrets(spans []span, s, lower string) []span {
@@ -48,7 +62,7 @@ func findNamedSecrets(spans []span, s, lower string) []span {
 			start, end = wordAround(s, end+i)
 			name := s[start:end]
 			if _, known := isSecret[name]; !known {
-				isSecret[name] = secretVariable().MatchString(name)
+				isSecret[name] = namesSecret(name)
 			}
 			if !isSecret[name] {
 				continue
@@ -57,7 +71,7 @@ func findNamedSecrets(spans []span, s, lower string) []span {
 			if strings.HasPrefix(name, "--") {
 				value = afterOption
 			}
-			if m := value().FindStringSubmatchIndex(s[end:]); m != nil {
+			if m := value().FindStringSubmatchIndex(s[end:]); m != nil && !assignment().MatchString(s[end:end+m[1]]) {
 				if from, to := firstGroup(m); !strings.HasPrefix(s[end+from:], Dropped) {
 					spans = append(spans, span{end + from, end + to, Dropped, Secret})
 					end += to
