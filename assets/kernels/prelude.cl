@@ -1,5 +1,8 @@
 // The kernel language in OpenCL C 1.1.
 
+// A missing return would look like a driver's fault.
+#pragma clang diagnostic error "-Wreturn-type"
+
 typedef float3 vec3;
 #define vec3(x, y, z) ((float3)((float)(x), (float)(y), (float)(z)))
 #define float(x) ((float)(x))

@@ -20,6 +20,7 @@ STRUCT(Frame) {
 
 #ifdef __HIP__
 #pragma clang force_cuda_host_device begin
+#pragma clang diagnostic error "-Wreturn-type"
 #endif
 
 struct vec3 {

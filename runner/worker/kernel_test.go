@@ -78,6 +78,13 @@ func TestACompileErrorNamesTheUsersFileAndLine(t *testing.T) {
 	}
 }
 
+func TestAMissingReturnDoesNotCompile(t *testing.T) {
+	a := runKernel(t, kernelJob(8, 1, 1), "float value(Frame frame, uint i) {\n  if (i > 3u) return 1.0f;\n}")
+	if a.Status != result.Error || !strings.Contains(a.Cause, "my file.kernel:3:") {
+		t.Errorf("%s: %s", a.Status, a.Cause)
+	}
+}
+
 func TestAWildWriteLeavesItsSignalStageAndCode(t *testing.T) {
 	job := kernelJob(64, 64, 1)
 	job.SkipCode = false
@@ -170,7 +177,8 @@ func TestTheLanguageMeansTheSameEverywhere(t *testing.T) {
 	}
 	const items = 16
 	job := kernelJob(items, 1, 1)
-	files := map[string]string{job.Workload.Kernel: string(source)}
+	job.Workload.Inputs = []string{"zero.bin"}
+	files := map[string]string{job.Workload.Kernel: string(source), "zero.bin": "\x00"}
 	for _, c := range []struct {
 		api result.API
 		env []string
@@ -190,7 +198,7 @@ func TestTheLanguageMeansTheSameEverywhere(t *testing.T) {
 		}
 	}
 	// With no card, these two only compile it.
-	job = kernelJob(1, 1, 1)
+	job.Workload.Params.Width = 1
 	for _, job.API = range []result.API{result.CUDA, result.HIP} {
 		if a := workertest.Run(t, job, files, withDouble(t, job.API)); a.Status != result.Pass {
 			t.Errorf("%s: %s", job.API, a.Stderr)

@@ -74,6 +74,9 @@ func (k *userKernel) read(w result.Workload, content []byte) error {
 	if k.entry, err = findEntry(text); err != nil {
 		return err
 	}
+	if at := regexp.MustCompile(`\b(?:loadInput|inputFloat|inputVec3)\s*\(`).FindStringIndex(text); at != nil && len(k.input) == 0 {
+		return fmt.Errorf("line %d reads the input, and there is none: name its files in the workload's inputs", lineOf(text, at[0]))
+	}
 	k.program.Sources = recipe.Sources()
 	if k.scratch = strings.Contains(text, "loadScratch") || strings.Contains(text, "storeScratch"); k.scratch {
 		k.program.Sources = recipe.Sources("scratch.kernel")
@@ -95,23 +98,35 @@ func bareCode(content []byte) (string, error) {
 		return character.ReplaceAllString(comment, " ")
 	})
 	if at := regexp.MustCompile(`[^\s -~]`).FindStringIndex(text); at != nil {
-		return "", fmt.Errorf("line %d has the character %+q, and outside comments a kernel is plain ASCII", 1+strings.Count(text[:at[0]], "\n"), text[at[0]:at[1]])
+		return "", fmt.Errorf("line %d has the character %+q, and outside comments a kernel is plain ASCII", lineOf(text, at[0]), text[at[0]:at[1]])
 	}
 	return text, nil
 }
 
 func findEntry(text string) (entry, error) {
+	signatures := map[string]string{
+		"pixel": "vec3 pixel(Frame frame, uint x, uint y)", "value": "float value(Frame frame, uint i)", "integer": "int integer(Frame frame, uint i)",
+	}
 	var found []string
-	for _, m := range regexp.MustCompile(`\b(?:vec3\s+(pixel)|float\s+(value)|int\s+(integer))\s*\(\s*(?:const\s+)?Frame\b`).FindAllStringSubmatch(text, -1) {
-		found = append(found, m[1]+m[2]+m[3])
+	mistake := fmt.Errorf("it defines no entry point, and must define one of %s, %s and %s", signatures["pixel"], signatures["value"], signatures["integer"])
+	for _, at := range regexp.MustCompile(`\b(\w+)\s+(pixel|value|integer)\s*\(\s*(?:const\s+)?(Frame\b)?`).FindAllStringSubmatchIndex(text, -1) {
+		returns, name, takesFrame := text[at[2]:at[3]], text[at[4]:at[5]], at[6] >= 0
+		if takesFrame && strings.HasPrefix(signatures[name], returns+" ") {
+			found = append(found, name)
+		} else if returns != "return" {
+			mistake = fmt.Errorf("line %d: to be the entry point, %s must be %s", lineOf(text, at[0]), name, signatures[name])
+		}
 	}
-	slices.Sort(found)
-	if found = slices.Compact(found); len(found) != 1 {
-		return "", fmt.Errorf("it defines %d entry points, and must define one of vec3 pixel(Frame frame, uint x, uint y), "+
-			"float value(Frame frame, uint i) and int integer(Frame frame, uint i)", len(found))
+	switch found = slices.Compact(slices.Sorted(slices.Values(found))); len(found) {
+	case 0:
+		return "", mistake
+	case 1:
+		return entry(found[0]), nil
 	}
-	return entry(found[0]), nil
+	return "", fmt.Errorf("it defines %s(), and may have only one entry point, even under #if", strings.Join(found, "() and "))
 }
+
+func lineOf(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
 
 // nameFiles takes the names that the suite gives. A glob, or none, stands for the usual name.
 func (k *userKernel) nameFiles(outputs []result.Output) error {

@@ -40,9 +40,12 @@ func TestAKernelReadsTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestKernelMistakesAreNamed(t *testing.T) {
 	for _, c := range []struct{ name, content, output, want string }{
-		{"k", "", "", "k: it defines 0 entry points"},
+		{"k", "", "", "k: it defines no entry point"},
+		{"k", strings.Replace(ramp, "vec3 pixel", "float pixel", 1), "", "k: line 4: to be the entry point, pixel must be vec3 pixel(Frame frame, uint x, uint y)"},
+		{"k", "float value(uint i) { return 1.0f; }", "", "line 1: to be the entry point, value must be float value(Frame frame, uint i)"},
+		{"k", strings.Replace(ramp, "1.0f", "inputFloat(frame, x)", 1), "", "k: line 5 reads the input, and there is none"},
 		{"k", "__kernel void main() {}", "", "must define one of vec3 pixel("},
-		{"k", ramp + "float value(Frame f, uint i) { return 0.0f; }", "", "it defines 2 entry points"},
+		{"k", ramp + "float value(Frame f, uint i) { return 0.0f; }", "", "it defines pixel() and value(), and may have only one"},
 		{"k", ramp + "\x00", "", `k: line 7 has the character "\x00"`},
 		{"k", strings.Replace(ramp, "1.0f", "−1.0f", 1), "", `k: line 5 has the character "\u2212"`},
 		{"k", ramp, "out.png", "pixel() leaves a .pfm or .exr file, not out.png"},
