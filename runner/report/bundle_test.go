@@ -70,6 +70,7 @@ func TestBundleGoesToAnEmptyStore(t *testing.T) {
 func TestBundleHoldsWhatAPersonLooksFor(t *testing.T) {
 	f := usual(t)
 	f.run.Suite.Workloads[0].Command = []string{"{suite}/build/trace"}
+	f.run.Suite.Workloads[1].Build, f.run.Suite.Workloads[1].Command = []string{"./make.sh"}, []string{"{build}/events"}
 	f.run.Cells[0].Shown().Judgements[0].Reference.Name = "../../elsewhere/frame.exr"
 	saved, archive := f.save(f.report(f.subject()), report.Export{Form: report.Bundle, Tracker: report.Jira})
 	files := f.unzip(archive)
@@ -81,7 +82,8 @@ func TestBundleHoldsWhatAPersonLooksFor(t *testing.T) {
 			t.Errorf("there is no %s", name)
 		}
 	}
-	if diff := cmp.Diff([]string{"a rerun will lack build/trace: list it in the workload's inputs to have it bundled"}, saved.Warnings); diff != "" {
+	const advice = ": list it in the workload's inputs to have it bundled"
+	if diff := cmp.Diff([]string{"a rerun will lack build/trace" + advice, "a rerun will lack make.sh" + advice}, saved.Warnings); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -17,17 +17,17 @@ func (r *Report) describeOutcome(d *document, e *entry) {
 	if e.plainFiles() {
 		return
 	}
+	settings := strings.Join(slices.Concat(e.options(), assignments(e.variant.Env)), " ")
 	d.facts(
-		"Workload", join(": ", e.Workload, e.workload.Summary),
-		"Parameters", parameters(e.workload.Params),
-		"Target", join(", ", e.Target, e.target.Name, when(e.target.API != result.CPU, driverOf(e.target))),
-		"Variant", join(": ", e.Variant, strings.Join(slices.Concat(e.options(), assignments(e.variant.Env)), " ")),
-		"Status", string(e.Status),
 		"Expected", e.expected(),
 		"Actual", e.actual(),
 		"Fault", e.fault(),
+		"Status", when(e.Status != result.Fail, string(e.Status)),
 		"Failure rate", e.rate(),
 		"Marked as", known(e.Known),
+		"Workload", join(": ", join(", ", e.Workload, parameters(e.workload.Params)), e.workload.Summary),
+		"Target", join(", ", e.Target, e.target.Name, driverOf(e.target)),
+		"Variant", when(e.Variant != result.DefaultVariant || settings != "", join(": ", e.Variant, settings)),
 	)
 	warnings := slices.Clone(e.Warnings)
 	for _, v := range e.Variations {
@@ -109,7 +109,7 @@ func (e *entry) rate() string {
 	case rate.Attempts == 1:
 		return "1 of 1; not repeated"
 	case rate.Failures == rate.Attempts:
-		return "every attempt: " + rate.String()
+		return failures(rate.Failures, rate.Attempts) + ", every attempt"
 	}
 	return rate.String()
 }
@@ -129,9 +129,13 @@ func (r *Report) describeSiblings(d *document, e *entry) {
 	}
 	elsewhere := func(c *result.Cell) string { return when(c.Target != e.Target, "elsewhere") }
 	slices.SortStableFunc(cells, func(a, b *result.Cell) int { return cmp.Compare(elsewhere(a), elsewhere(b)) })
+	alone := cells[len(cells)-1].Target == e.Target // its driver is then named already
 	var rows [][]string
 	for _, c := range cells {
-		t := cmp.Or(r.subject.Run.Target(c.Target), &result.Target{})
+		t := r.subject.Run.Target(c.Target)
+		if t == nil || alone {
+			t = &result.Target{}
+		}
 		rows = append(rows, []string{c.Target, t.Name, driverOf(t), t.Compiler, c.Variant, string(c.Status), failures(c.Failures, c.Attempts)})
 	}
 	d.section("Drivers and variants", func() {
@@ -159,6 +163,8 @@ func (r *Report) describeRegression(d *document, e *entry) {
 				}
 			}
 		case h.FirstBad == nil:
+		case len(h.Points) == 1:
+			d.paragraph("Not known: no other run of it is stored.")
 		case h.LastGood == nil:
 			d.paragraph(fmt.Sprintf("No stored run of it is good. The first is %s.", e.point(h.FirstBad)))
 		default:
@@ -204,10 +210,18 @@ func describeExplanation(d *document, e *entry) {
 	}
 	var rows [][]string
 	for _, x := range e.explanation.Experiments {
-		rows = append(rows, []string{x.Title, string(x.Example.Status), failures(x.Failures, x.Attempts), x.Example.Cause})
+		cause := x.Example.Cause
+		if cause != "" && cause == e.Cause {
+			cause = "the same"
+		}
+		rows = append(rows, []string{x.Title, string(x.Example.Status), failures(x.Failures, x.Attempts), cause})
 	}
 	d.section("Experiments", func() {
 		d.list("conclusion", e.explanation.Summary)
+		if d.brief && len(e.explanation.Summary) > 0 {
+			d.leaveOut("each experiment's outcome")
+			return
+		}
 		d.table("experiment", []string{"Tried", "Outcome", "Failures", "Cause"}, rows)
 	})
 }

@@ -22,6 +22,8 @@ type room struct {
 type document struct {
 	room
 	blocks []markup.Block
+	// brief leaves out what only bears out the rest, as a tracker's text does.
+	brief bool
 	// level is that of the sections' headings.
 	level int
 	// cut names what there was no room for.

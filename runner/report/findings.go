@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/raydiff/raydiff/render/dumpdiff"
 	"github.com/raydiff/raydiff/render/verdict"
 	"github.com/raydiff/raydiff/runner/result"
 )
@@ -98,21 +99,17 @@ func tolerance(t *verdict.Tolerance) string {
 	if t == nil {
 		return "no tolerance"
 	}
-	return join(" or ", toleranceFlags(*t, "")...)
-}
-
-// toleranceFlags gives each limit as its name, after a prefix, and its value.
-func toleranceFlags(t verdict.Tolerance, prefix string) (limits []string) {
-	if t.Abs != nil {
-		limits = append(limits, fmt.Sprint(prefix, "abs=", *t.Abs))
-	}
+	var limits []string
 	if t.Rel != nil {
-		limits = append(limits, fmt.Sprint(prefix, "rel=", *t.Rel))
+		limits = append(limits, "rel="+dumpdiff.RoundUp(*t.Rel))
 	}
-	if t.ULP != nil {
-		limits = append(limits, fmt.Sprint(prefix, "ulp=", *t.ULP))
+	if t.Abs != nil {
+		limits = append(limits, "abs="+dumpdiff.RoundUp(*t.Abs))
 	}
-	return limits
+	if t.ULP != nil && *t.ULP < 1e6 { // more says nothing that rel does not
+		limits = append(limits, fmt.Sprint("ulp=", *t.ULP))
+	}
+	return join(" or ", limits...)
 }
 
 func describeWorst(d *document, c *verdict.Comparison) {
@@ -125,7 +122,8 @@ func describeWorst(d *document, c *verdict.Comparison) {
 		if v.Fails {
 			outcome = "fails"
 		}
-		rows = append(rows, []string{v.Place, v.Field, when(v.Line > 0, strconv.FormatInt(v.Line, 10)), v.Ref, v.Got, figures(v.Rel), outcome})
+		line := strconv.FormatInt(v.Line, 10)
+		rows = append(rows, []string{v.Place, v.Field, when(v.Line > 0 && v.Place != "line "+line, line), v.Ref, v.Got, figures(v.Rel), outcome})
 	}
 	d.paragraph("The worst values:")
 	d.table("value", []string{"Place", "Field", "Line", "Reference", "Result", "Relative error", "Outcome"}, rows)

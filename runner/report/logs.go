@@ -5,13 +5,16 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/render/verdict"
 	"github.com/raydiff/raydiff/runner/report/redact"
 	"github.com/raydiff/raydiff/runner/result"
 )
@@ -22,8 +25,15 @@ const (
 	faultLogEnd = 1 << 20
 )
 
-// longLog is the number of lines from which a log is worth showing even with no fault in it.
-const longLog = 50
+// complaint matches a line of a log that could bear on a wrong value.
+var complaint = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(?:warn|error|fail|fault|invalid|unsupported|cannot|fall(?:ing )?back|overflow|nan\b)`)
+})
+
+// onlyDiffers reports whether an attempt ran well, and is bad for its outputs alone.
+func onlyDiffers(a *result.Attempt) bool {
+	return a.Fault == "" && a.Broken == "" && slices.ContainsFunc(a.Judgements, func(j result.Judgement) bool { return j.Comparison.Verdict == verdict.Different })
+}
 
 // describeLogs gives the lines around the fault, or else the last ones.
 func (r *Report) describeLogs(d *document, e *entry) {
@@ -40,7 +50,7 @@ func (r *Report) describeLogs(d *document, e *entry) {
 		for _, x := range e.explanation.Experiments {
 			switch {
 			case !strings.Contains(x.Title, "logging") || x.Example.Stderr.Hash == a.Stderr.Hash:
-			case x.Example.Fault == "" && len(a.Judgements) > 0 && a.Broken == "" && d.logLines < longLog:
+			case d.brief && x.Example.Fault == "" && onlyDiffers(a):
 				d.leaveOut("the driver's own log") // its last lines say nothing about a wrong value
 			default:
 				r.describeStreams(d, &result.Attempt{Stderr: x.Example.Stderr, Fault: x.Example.Fault}, ", "+x.Title)
@@ -49,7 +59,8 @@ func (r *Report) describeLogs(d *document, e *entry) {
 	})
 }
 
-// describeStreams leaves out a stream that was compared and has no fault in it, since its findings say more.
+// describeStreams leaves out a stream that only repeats the cause, and one that
+// was compared and has no fault in it, since its findings say more.
 func (r *Report) describeStreams(d *document, a *result.Attempt, condition string) {
 	for _, stream := range []struct {
 		name string
@@ -57,7 +68,15 @@ func (r *Report) describeStreams(d *document, a *result.Attempt, condition strin
 	}{{"Standard error", a.Stderr}, {"Standard output", a.Stdout}} {
 		lines := r.logLines(stream.file, a.Fault != "")
 		compared := slices.ContainsFunc(a.Judgements, func(j result.Judgement) bool { return j.Output.Hash == stream.file.Hash })
-		if !compared || FaultLine(lines, a.Fault) >= 0 {
+		switch {
+		case compared && FaultLine(lines, a.Fault) < 0, len(lines) == 1 && lines[0] == a.Cause:
+		case d.brief && onlyDiffers(a):
+			complaints := slices.Compact(keep(lines, complaint().MatchString))
+			if len(complaints) < len(lines) {
+				d.leaveOut("the whole logs")
+			}
+			d.log(stream.name+", only its warnings and errors:", complaints, "")
+		default:
 			d.log(stream.name+condition+":", lines, a.Fault)
 		}
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -80,18 +81,24 @@ func keep[T any](list []T, wanted func(T) bool) []T {
 type packed struct {
 	*result.File
 	role, folder string
+	cell         string // that it belongs to, if one
 }
 
-// roleLog is that of the only files that can be changed and still serve.
-const roleLog = "log"
+const (
+	// roleLog is that of the only files that can be changed throughout and still serve.
+	roleLog = "log"
+	// roleKernel is that of a source whose comments no compiler sees.
+	roleKernel = "kernel"
+)
 
 const suiteFolder = "suite"
 
 // packedFiles lists every mention, those of the cells that matter most first.
 func packedFiles(m *bundle.Manifest) (files []packed) {
+	cell := ""
 	add := func(f *result.File, role string, folder ...string) {
 		if f.Hash != "" {
-			files = append(files, packed{f, role, strings.Join(folder, "/")})
+			files = append(files, packed{f, role, strings.Join(folder, "/"), cell})
 		}
 	}
 	attempt := func(a *result.Attempt, top, folder string) {
@@ -117,11 +124,14 @@ func packedFiles(m *bundle.Manifest) (files []packed) {
 	}
 	for _, run := range slices.Backward(m.Runs()) {
 		top := when(run != m.Run, "before/")
-		for i := range run.Sources {
-			add(&run.Sources[i], "source", top+suiteFolder)
+		cell = ""
+		for i, source := range run.Sources {
+			isKernel := slices.ContainsFunc(run.Suite.Workloads, func(w result.Workload) bool { return w.Kernel == source.Name })
+			add(&run.Sources[i], cmp.Or(when(isKernel, roleKernel), "source"), top+suiteFolder)
 		}
 		for _, good := range []bool{false, true} {
 			for _, c := range keep(run.Cells, func(c result.Cell) bool { return c.Status.Good() == good }) {
+				cell = c.String()
 				for i := range c.Outcomes {
 					attempt(&c.Outcomes[i].Example, top, cellFolder(c.CellKey)+when(i > 0, fmt.Sprint("/outcome-", i+1)))
 				}
@@ -132,6 +142,7 @@ func packedFiles(m *bundle.Manifest) (files []packed) {
 		}
 	}
 	for _, x := range m.Explanations {
+		cell = "an experiment with " + x.String()
 		for i := range x.Experiments {
 			attempt(&x.Experiments[i].Example, "", fmt.Sprint(cellFolder(x.CellKey), "/experiment-", i+1))
 		}
@@ -139,9 +150,9 @@ func packedFiles(m *bundle.Manifest) (files []packed) {
 	return files
 }
 
-// exactFiles are those that are of no use unless they are as they were.
-func exactFiles(m *bundle.Manifest) []packed {
-	return keep(packedFiles(m), func(f packed) bool { return f.role != roleLog })
+// exactFiles are those that go in as they were, or not at all.
+func (r *Report) exactFiles(m *bundle.Manifest) []packed {
+	return keep(packedFiles(m), func(f packed) bool { return f.role != roleLog && r.mendedKernel(f) == nil })
 }
 
 func cellFolder(key result.CellKey) string { return "cells/" + cellName(key) }

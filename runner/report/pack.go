@@ -40,7 +40,7 @@ func (r *Report) writeBundle(ctx context.Context, w io.Writer, x Export) (warnin
 
 // leaveOutPrivate takes the files that the user does not let through out of the records, which then say so.
 func (p *packer) leaveOutPrivate(ctx context.Context, include func(Private) bool) error {
-	files := exactFiles(&p.manifest)
+	files := p.exactFiles(&p.manifest)
 	private, err := p.privateAmong(ctx, files)
 	if err != nil {
 		return err
@@ -67,14 +67,29 @@ func (p *packer) leaveOutPrivate(ctx context.Context, include func(Private) bool
 // warnOfUndeclared tells of the files in the suite's folder that a command uses and a rerun would lack.
 func (p *packer) warnOfUndeclared() {
 	for _, w := range p.manifest.Run.Suite.Workloads {
-		for _, arg := range slices.Concat(w.Build, w.Command, []string{w.Dir}) {
-			_, name, found := strings.Cut(arg, "{suite}/")
+		for _, name := range filesNamed(w) {
 			declared := slices.ContainsFunc(w.Sources, func(s string) bool { return strings.HasPrefix(name, s) || strings.HasPrefix(s, name) })
-			if warning := fmt.Sprintf("a rerun will lack %s: list it in the workload's inputs to have it bundled", name); found && !declared && !slices.Contains(p.warnings, warning) {
+			warning := fmt.Sprintf("a rerun will lack %s: list it in the workload's inputs to have it bundled", name)
+			if !declared && !slices.Contains(p.warnings, warning) {
 				p.warnings = append(p.warnings, warning)
 			}
 		}
 	}
+}
+
+// filesNamed returns what a workload's commands name in the suite's folder: by {suite}, or as a program with a relative path.
+func filesNamed(w result.Workload) (names []string) {
+	for _, arg := range slices.Concat(w.Build, w.Command, []string{w.Dir}) {
+		if _, name, found := strings.Cut(arg, "{suite}/"); found {
+			names = append(names, name)
+		}
+	}
+	for _, command := range [][]string{w.Build, w.Command} {
+		if len(command) > 0 && strings.Contains(command[0], "/") && !strings.ContainsAny(command[0], "{~:") && !path.IsAbs(command[0]) {
+			names = append(names, path.Clean(command[0]))
+		}
+	}
+	return names
 }
 
 func (p *packer) add(name string, write func(io.Writer) error) error {
@@ -82,11 +97,11 @@ func (p *packer) add(name string, write func(io.Writer) error) error {
 	return err
 }
 
-func (p *packer) addBytes(name string, data []byte) error {
-	return p.add(name, func(w io.Writer) error {
+func writing(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
-	})
+	}
 }
 
 func (p *packer) addDocuments(ctx context.Context, x Export) error {
@@ -96,7 +111,7 @@ func (p *packer) addDocuments(ctx context.Context, x Export) error {
 		}
 	}
 	if suite := p.manifest.Run.Suite; suite.Text != "" {
-		return p.addBytes(suiteFolder+"/"+suiteFile(suite), []byte(suite.Text))
+		return p.add(suiteFolder+"/"+suiteFile(suite), writing([]byte(suite.Text)))
 	}
 	return nil
 }
@@ -126,7 +141,7 @@ func (p *packer) addPictures(ctx context.Context, x Export) error {
 				p.warnings = append(p.warnings, fmt.Sprintf("no picture of %s: %v", e, err))
 				break
 			}
-			if err := p.addBytes("pictures/"+names[x.Form]+".png", data); err != nil {
+			if err := p.add("pictures/"+names[x.Form]+".png", writing(data)); err != nil {
 				return err
 			}
 		}
@@ -161,12 +176,16 @@ func (p *packer) addFiles(ctx context.Context, _ Export) error {
 }
 
 func (p *packer) addFile(f packed) (result.File, error) {
+	name := path.Join(f.folder, cmp.Or(f.Name, f.role))
+	if mended := p.mendedKernel(f); mended != nil {
+		return p.out.Add(name, f.Executable, writing(mended))
+	}
 	src, err := p.open(*f.File)
 	if err != nil {
 		return result.File{}, err
 	}
 	defer src.Close()
-	stored, err := p.out.Add(path.Join(f.folder, cmp.Or(f.Name, f.role)), f.Executable, func(w io.Writer) error {
+	stored, err := p.out.Add(name, f.Executable, func(w io.Writer) error {
 		if f.role == roleLog {
 			return p.redactor.Copy(w, src)
 		}

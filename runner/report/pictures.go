@@ -8,6 +8,7 @@ import (
 	"image"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -87,7 +88,7 @@ func (r *Report) comparisonFigure(e *entry, j *result.Judgement, scene *view.Sce
 	f := &figure.Comparison{Title: e.title(), Limit: scene.Difference.Limit(), NonFinite: hasNonFinite(j), Regions: regionsOf(j, scene)}
 	f.Notes = []string{join(", ", j.Output.Name, r.layerNote(scene), fmt.Sprintf("%dx%d", scene.Pair.Width, scene.Pair.Height), "verdict: "+string(j.Comparison.Verdict))}
 	for _, finding := range j.Comparison.Findings {
-		if len(f.Notes) <= 2 && !slices.ContainsFunc(f.Regions, func(r figure.Region) bool { return r.Caption == finding.Message }) {
+		if len(f.Notes) <= 2 && !strings.Contains(f.Title, finding.Message) && !slices.ContainsFunc(f.Regions, func(r figure.Region) bool { return r.Caption == finding.Message }) {
 			f.Notes = append(f.Notes, finding.Message)
 		}
 	}
@@ -153,8 +154,8 @@ func (r *Report) sheet(ctx context.Context, e *entry, j *result.Judgement, scene
 
 // tile shows a cell's output of the same name as like's. One that cannot be read leaves its frames empty.
 func (r *Report) tile(e *entry, like *result.Judgement, limit float64) figure.Tile {
-	t := figure.Tile{
-		Label: e.Target, Notes: [2]string{e.target.Name, driverOf(e.target)},
+	t := figure.Tile{ // the version comes first, since a long note loses its end
+		Label: e.Target, Notes: [2]string{e.target.Name, when(driverOf(e.target) != "", join(", ", e.target.Version, e.target.Driver))},
 		Status: join(", ", when(e.Variant != result.DefaultVariant, e.Variant), string(e.Status)), Good: e.Status == result.Pass, Bad: !e.Status.Good(),
 	}
 	if e.plainFiles() {

@@ -86,7 +86,7 @@ func TestNoFormHoldsPlantedValues(t *testing.T) {
 	f.wantAll(all["GitLab"], "host-1:opencl/b/0", "user@host-2", "~/render --token", "-t opencl/b/0")
 	f.wantAll(all["bundle suite/clean.cl"], "// nobody")
 	f.wantAll(all["bundle cells/events_host-1_opencl-b-0/logs/stdout"], "user 1.5")
-	f.wantAll(all["bundle manifest.json"], "left out of the bundle: the output frame.exr holds a home folder")
+	f.wantAll(all["bundle manifest.json"], "left out of the bundle: the output frame.exr holds a home folder", "(room on host-1:opencl/b/0)")
 }
 
 func TestAnOptionKeepsEverything(t *testing.T) {
@@ -136,5 +136,20 @@ func TestPrivateTextIsFoundWhereAFormatHidesIt(t *testing.T) {
 		if private, err := f.report(f.subject()).PrivateFiles(t.Context()); err != nil || len(private) != 1 || strings.Contains(content, "wrenna") {
 			t.Errorf("%s: found %v, %v", name, private, err)
 		}
+	}
+}
+
+func TestAKernelIsBundledWithoutItsAuthorsName(t *testing.T) {
+	for text, want := range map[string]string{
+		"// see /home/wrenna/a\n/* API_TOKEN=abc*/ int a;\n": "// see /home/user/a\n/* API_TOKEN=[redacted]*/ int a;\n",
+		"// see /home/wrenna/a\n#define API_TOKEN=abc\n":     "", // to change code could change the failure
+	} {
+		f := usual(t)
+		f.run.Sources, f.run.Suite.Workloads[0].Kernel = []result.File{f.file("k.kernel", text)}, "k.kernel"
+		saved, archive := f.save(f.report(f.subject()), report.Export{Form: report.Bundle})
+		if got := f.unzip(archive)["suite/k.kernel"]; got != want || (len(saved.Warnings) == 0) != (want != "") {
+			t.Errorf("the bundle has %q, with the warnings %q", got, saved.Warnings)
+		}
+		f.imported(newStore(t), f.subject(), report.Export{})
 	}
 }

@@ -6,8 +6,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -23,22 +27,23 @@ import (
 type Private struct {
 	File  result.File
 	Role  string // "output", "reference", "source"
+	Cell  string // the first that has the file, if one
 	Kinds []redact.Kind
 }
 
-// String gives "the output frame.exr holds a home folder and a user name".
+// String gives "the output frame.exr holds a home folder and a user name (room on cuda/0)".
 func (p Private) String() string {
 	var kinds []string
 	for _, k := range p.Kinds {
 		kinds = append(kinds, string(k))
 	}
-	return fmt.Sprintf("the %s %s holds %s", p.Role, p.File.Name, english.OxfordWordSeries(kinds, "and"))
+	return fmt.Sprintf("the %s %s holds %s%s", p.Role, p.File.Name, english.OxfordWordSeries(kinds, "and"), when(p.Cell != "", " ("+p.Cell+")"))
 }
 
 // PrivateFiles returns the files that Export.Include will be asked about. Only a bundle has any.
 func (r *Report) PrivateFiles(ctx context.Context) ([]Private, error) {
 	manifest := r.manifest()
-	return r.privateAmong(ctx, exactFiles(&manifest))
+	return r.privateAmong(ctx, r.exactFiles(&manifest))
 }
 
 // privateAmong looks once at each content.
@@ -50,7 +55,7 @@ func (r *Report) privateAmong(ctx context.Context, files []packed) ([]Private, e
 	seen := map[result.Hash]bool{}
 	for _, f := range files {
 		if !seen[f.Hash] {
-			seen[f.Hash], found = true, append(found, Private{File: *f.File, Role: f.role})
+			seen[f.Hash], found = true, append(found, Private{File: *f.File, Role: f.role, Cell: f.cell})
 		}
 	}
 	group, ctx := decoders(ctx)
@@ -66,6 +71,31 @@ func (r *Report) privateAmong(ctx context.Context, files []packed) ([]Private, e
 		return nil, err
 	}
 	return slices.DeleteFunc(found, func(p Private) bool { return len(p.Kinds) == 0 }), nil
+}
+
+var comment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`//.*|/\*(?s:.*?)\*/`) })
+
+// mendedKernel returns a kernel whose only private text is in its comments, with those redacted. For any other file it is nil.
+func (r *Report) mendedKernel(f packed) []byte {
+	if r.redactor == nil || f.role != roleKernel || strings.EqualFold(path.Ext(f.Name), ".spv") {
+		return nil
+	}
+	src, err := r.source(*f.File)
+	if err != nil {
+		return nil // whatever reads it next says why
+	}
+	text, _ := os.ReadFile(src.Path)
+	mended := comment().ReplaceAllFunc(text, func(c []byte) []byte {
+		end := len(c)
+		if c[1] == '*' {
+			end -= len("*/")
+		}
+		return slices.Concat(c[:2], []byte(r.redactor.Text(string(c[2:end]))), c[end:])
+	})
+	if left, err := r.redactor.Scan(bytes.NewReader(mended), false); err != nil || len(left) > 0 || bytes.Equal(mended, text) {
+		return nil
+	}
+	return mended
 }
 
 // scan looks at a file's bytes, and at the text that its format hides: an image's header, or what is compressed.

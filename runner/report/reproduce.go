@@ -137,6 +137,20 @@ func ruleFlags(rule verdict.Rule) []string {
 	return flags
 }
 
+// toleranceFlags gives each limit as its name, after a prefix, and its value.
+func toleranceFlags(t verdict.Tolerance, prefix string) (limits []string) {
+	if t.Abs != nil {
+		limits = append(limits, fmt.Sprint(prefix, "abs=", *t.Abs))
+	}
+	if t.Rel != nil {
+		limits = append(limits, fmt.Sprint(prefix, "rel=", *t.Rel))
+	}
+	if t.ULP != nil {
+		limits = append(limits, fmt.Sprint(prefix, "ulp=", *t.ULP))
+	}
+	return limits
+}
+
 // operand keeps a file's name from being taken for an option.
 func operand(name string) string {
 	if strings.HasPrefix(name, "-") {

@@ -48,6 +48,24 @@ func TestLinesAroundTheFault(t *testing.T) {
 	}
 }
 
+func TestAWrongImageBringsOnlyItsLogsComplaints(t *testing.T) {
+	f := usual(t)
+	a := f.run.Cells[1].Shown()
+	a.Stdout, a.Stderr = f.file("stdout", "tile 1\ntile 2\n"), f.file("stderr", "default scene\nWarning: no fp64\ndone\n")
+	text := f.report(f.subject()).Text(report.GitHub)
+	f.wantAll(text, "```text\nWarning: no fp64\n```", "the whole logs", "| rel=0.0072 or abs=0.009")
+	if strings.Contains(text, "tile 2") {
+		t.Errorf("progress is in\n%s", text)
+	}
+	f.wantAll(f.written(report.Page), "tile 2", "default scene")
+}
+
+func TestATitleEndsItsCauseWithAClause(t *testing.T) {
+	f := newFixture(t)
+	f.broken("w", "hip/0", result.Crash, "Memory access fault by GPU node-2 (Agent handle: 0x55) on address 0x7f00. Reason: Page not present")
+	f.wantAll(f.report(f.subject()).Title(), "w: crash (Memory access fault by GPU node-2) on Card 0")
+}
+
 // crowded has long names, many failures and long logs, in characters that count double or need escapes.
 func crowded(t *testing.T) *fixture {
 	f := newFixture(t)

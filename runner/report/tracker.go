@@ -91,7 +91,7 @@ func (r *Report) textThatFits(t Tracker, fits func(string) bool) (text string, f
 
 // issue lays out the tracker text.
 func (r *Report) issue(room room) []markup.Block {
-	d := &document{room: room, level: 1}
+	d := &document{room: room, brief: true, level: 1}
 	notable := r.notable()
 	detailed := representatives(notable)
 	if len(r.entries) == 1 {

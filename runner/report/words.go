@@ -86,17 +86,27 @@ func (e *entry) symptom() string {
 	return symptom
 }
 
-// clipWords is plain.Clip that ends after a whole word where it can.
+// clipWords is plain.Clip that ends after a whole clause, or else a whole word, where it can.
 func clipWords(s string, limit int) string {
 	clipped := plain.Clip(s, limit)
-	if i := strings.LastIndexByte(clipped, ' '); clipped != s && i > limit/2 {
+	if clipped == s {
+		return s
+	}
+	for _, mark := range []string{" (", ". ", ", "} {
+		i := strings.LastIndex(clipped, mark)
+		if i > limit/3 && strings.Count(clipped[:i], "(") == strings.Count(clipped[:i], ")") {
+			return clipped[:i]
+		}
+	}
+	if i := strings.LastIndexByte(clipped, ' '); i > limit/2 {
 		return strings.TrimRight(clipped[:i], ",:;") + "…"
 	}
 	return clipped
 }
 
+// driverOf is empty for the processor, where a user's command runs with none.
 func driverOf(t *result.Target) string {
-	if t == nil {
+	if t == nil || t.API == result.CPU {
 		return ""
 	}
 	return join(" ", t.Driver, t.Version)

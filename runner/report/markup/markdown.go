@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -23,7 +24,9 @@ func (Markdown) inline(text string) string {
 	var out, held []string
 	release := func() {
 		if len(held) > 0 {
-			out, held = append(out, codeSpan(strings.Join(held, " "))), nil
+			span := strings.Join(held, " ")
+			bare := cmp.Or(strings.TrimRight(span, ",;"), span) // the sentence's own marks stay outside
+			out, held = append(out, codeSpan(bare)+span[len(bare):]), nil
 		}
 	}
 	words := strings.Fields(text)
