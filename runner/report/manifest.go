@@ -131,7 +131,7 @@ func packedFiles(m *bundle.Manifest) (files []packed) {
 		}
 		for _, good := range []bool{false, true} {
 			for _, c := range keep(run.Cells, func(c result.Cell) bool { return c.Status.Good() == good }) {
-				cell = c.String()
+				cell = when(c.Target != filesTarget, c.String())
 				for i := range c.Outcomes {
 					attempt(&c.Outcomes[i].Example, top, cellFolder(c.CellKey)+when(i > 0, fmt.Sprint("/outcome-", i+1)))
 				}

@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -151,5 +152,26 @@ func TestAKernelIsBundledWithoutItsAuthorsName(t *testing.T) {
 			t.Errorf("the bundle has %q, with the warnings %q", got, saved.Warnings)
 		}
 		f.imported(newStore(t), f.subject(), report.Export{})
+	}
+}
+
+func TestAFindingQuotesNoPartOfPrivateText(t *testing.T) {
+	long := strings.Repeat("some words ", 12)
+	for name, dump := range map[string]string{
+		"a.txt":  long + "/home/wrennafield/scenes/old/# y\nSerial Number: 165012345#\n" + long + "API_TOKEN=hushhushhushhushhushhush #\n",
+		"a.json": `{"api_token": "hushhush#", "serial_number": 165012345#}`,
+	} {
+		f := newFixture(t)
+		side := func(digit, letter string) result.File {
+			return f.file(name, strings.NewReplacer("5#", "5"+digit, "#", letter).Replace(dump))
+		}
+		f.cell("w", "cpu", f.judged(side("1", "a"), side("2", "b")))
+		r := f.report(f.subject())
+		for _, form := range []report.Form{report.Text, report.Page, report.CellsJSON, report.ValuesCSV, report.JUnit} {
+			_, content := f.save(r, report.Export{Form: form})
+			if found := regexp.MustCompile(`.{0,40}(nafield|hush|6501234).{0,40}`).FindString(content); found != "" {
+				t.Errorf("%s of %s holds %q", form, name, found)
+			}
+		}
 	}
 }

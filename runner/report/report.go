@@ -53,7 +53,7 @@ const (
 	KeepEverything Privacy = true
 )
 
-// New makes a report. It copies the subject's records, and reads no file yet.
+// New makes a report. It copies the subject's records, and reads only the starts of the dumps that differ.
 func New(s Subject, privacy Privacy) (*Report, error) {
 	r := &Report{byWorkload: map[string][]*result.Cell{}, rules: map[*result.Judgement]verdict.Rule{}}
 	if privacy == Redacted {
@@ -62,6 +62,7 @@ func New(s Subject, privacy Privacy) (*Report, error) {
 			runs = append(runs, s.Before)
 		}
 		r.redactor = redact.New(runs...)
+		learnFromDumps(r.redactor, s)
 	}
 	s.Mentioned = nil
 	r.subject = redact.Record(r.redactor, s)

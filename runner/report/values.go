@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/raydiff/raydiff/render/imagediff"
 	"github.com/raydiff/raydiff/render/verdict"
@@ -113,10 +114,13 @@ func (r *Report) eachDumpValue(ctx context.Context, j *result.Judgement, v value
 	})
 }
 
-// redactValue spares numbers, which are nearly all of them.
+// redactValue spares numbers, which are nearly all of them, but for integers as long as a serial number.
 func (r *Report) redactValue(field, text string) string {
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		return text
+		if len(text) < 10 || strings.ContainsAny(text, ".eE-") {
+			return text
+		}
+		return r.redactor.Text(text)
 	}
 	return r.redactor.Variable(field, text)
 }

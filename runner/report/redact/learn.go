@@ -8,6 +8,7 @@ import (
 	"os/user"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/raydiff/raydiff/runner/result"
@@ -45,6 +46,25 @@ func New(runs ...*result.Run) *Redactor {
 	}
 	l.process()
 	return l.Redactor
+}
+
+// mostNames bounds what Learn adds, since every name is sought in every text.
+const mostNames = 256
+
+// Learn takes note of what is private in text by its form or its label, and so knows it in a
+// quotation that has lost those. It must be called before the Redactor is shared.
+func (r *Redactor) Learn(text string) {
+	l := learner{Redactor: r, public: commonNames}
+	for _, sp := range r.findPatterns(nil, text, lowerASCII(text)) {
+		value := text[sp.start:sp.end]
+		if sp.kind == User { // the name alone could be a word, as in /home/projects
+			value, sp.alias = "/home/"+value, "/home/"+sp.alias
+		}
+		_, err := strconv.ParseFloat(value, 64) // a dump's token=123456 is more likely a count
+		if len(r.names) < mostNames && len(value) >= shortestSecret && (err != nil || sp.kind == Serial) {
+			l.add(sp.kind, value, sp.alias)
+		}
+	}
 }
 
 type learner struct {

@@ -125,30 +125,59 @@ func (r *Redactor) find(s string) []span {
 	return spans
 }
 
-// findClipped adds the starts of known names that a finding or a cause has cut short with an ellipsis.
+const ellipsis = "…"
+
+// findClipped adds the parts of known names that a finding or a cause has cut off with an ellipsis.
 func (r *Redactor) findClipped(spans []span, s string) []span {
-	const ellipsis, shortest = "…", 6
-	for end := 0; ; end += len(ellipsis) {
-		i := strings.Index(s[end:], ellipsis)
+	for at := 0; ; {
+		i := strings.Index(s[at:], ellipsis)
 		if i < 0 {
 			return spans
 		}
-		end += i
+		end := at + i
+		at = end + len(ellipsis)
 		for _, n := range r.names {
-			for length := min(len(n.text)-1, end); length >= shortest; length-- {
-				if s[end-length:end] == n.text[:length] {
-					spans = append(spans, span{end - length, end, n.alias, n.kind})
-				}
+			if length := n.startAtEndOf(s[:end]); length > 0 {
+				spans = append(spans, span{end - length, end, n.alias, n.kind})
+			}
+			if length := n.restAtStartOf(s[at:]); length > 0 {
+				spans = append(spans, span{at, at + length, n.alias, n.kind})
 			}
 		}
 	}
+}
+
+// shortestPart is the length from which a part of a name gives something away, and is seldom there by chance.
+const shortestPart = 5
+
+// startAtEndOf returns the length of the name's start that s ends with, or 0.
+func (n name) startAtEndOf(s string) int {
+	for length := min(len(n.text)-1, len(s)); length >= shortestPart; length-- {
+		if strings.HasSuffix(s, n.text[:length]) {
+			return length
+		}
+	}
+	return 0
+}
+
+// restAtStartOf returns the length of the name's end that s starts with, or of its middle up to another ellipsis, or 0.
+func (n name) restAtStartOf(s string) int {
+	if middle, _, cut := strings.Cut(s[:min(len(s), len(n.text)+len(ellipsis))], ellipsis); cut && len(middle) >= shortestPart && strings.Contains(n.text, middle) {
+		return len(middle)
+	}
+	for length := len(n.text) - 1; length >= shortestPart; length-- {
+		if strings.HasPrefix(s, n.text[len(n.text)-length:]) {
+			return length
+		}
+	}
+	return 0
 }
 
 // standsAt reports whether s[start:end] is the name, and not part of another word.
 func (n name) standsAt(s string, start, end int) bool {
 	before, after := s[:start], s[end:]
 	switch {
-	case n.kind == Secret && strings.Trim(n.text, digits) == "": // not within a longer number
+	case (n.kind == Secret || n.kind == Serial) && strings.Trim(n.text, digits) == "": // not within a longer number
 		return strings.TrimRight(before, digits+".") == before && strings.TrimLeft(strings.TrimPrefix(after, "."), digits) == strings.TrimPrefix(after, ".")
 	case n.kind == Secret || n.kind == GPU:
 		return true

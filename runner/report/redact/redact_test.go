@@ -36,34 +36,35 @@ func TestText(t *testing.T) {
 	const gpu1, gpu2 = "00000000-0000-0000-0000-000000000001", "00000000-0000-0000-0000-000000000002"
 	r := New(planted())
 	for text, want := range map[string]string{
-		"open /nfs/u/wren7/scene.obj -I/nfs/u/wren7": "open ~/scene.obj -I~",
-		"/tmp/wren_cache by wren.":                   "/tmp/user_cache by user.",
-		`a\nwren %2Fwren`:                            `a\nuser %2Fuser`,
-		"\x1b[1mwr\x1b[0men":                         "user",
-		"done\rwren":                                 "done\ruser",
-		`C:\Users\jay\a.exr, /home/other/b`:          `~\a.exr, /home/user/b`,
-		"quoll.lab.example quoll n2.lab.example":     "host-1 host-1 n2.domain",
-		"x1:cuda/0 x1:* tern@10.1.2.3 via gatehouse": "host-2:cuda/0 host-2:* user@host-3 via host-4",
-		`starting "s3cr3t-va…" in /nfs/u/wr…`:        `starting "[redacted]…" in ~…`,
-		"-A proj4411":                                "-A account",
-		"GPU-" + strings.ToUpper(uuid):               "GPU-" + gpu1,
-		strings.ReplaceAll(uuid, "-", ""):            gpu1,
-		"GPU-0123456789abcdef":                       "GPU-" + gpu2,
-		"NVRM: GPU Board Serial Number: 1650123456":  "NVRM: GPU Board Serial Number: [redacted]",
-		"xs3cr3t-valuex hunter2! inherited-value":    "x[redacted]x [redacted] [redacted]",
-		`env = { MY_API_KEY = "a \" b", N = "1" }`:   `env = { MY_API_KEY = "[redacted]", N = "1" }`,
-		`["curl", "--token", "q1"] --secret q2`:      `["curl", "--token", "[redacted]"] --secret [redacted]`,
-		"Authorization: Bearer abcdefgh1234":         "Authorization: Bearer [redacted]",
-		"https://me:pw@git.example/x":                "https://[redacted]@git.example/x",
-		"on QUOLL, Quoll":                            "on host-1, host-1",
-		"authorization: bearer abcdefgh1234":         "authorization: bearer [redacted]",
-		"curl -s -u jdoe:pw https://x.example":       "curl -s -u [redacted] https://x.example",
-		"password = hunter3":                         "password = [redacted]",
-		"Server=a;Password=b7;":                      "Server=a;Password=[redacted]",
-		"GPU[0] : Unique ID: 0x9c8d7e6f503b2f1a":     "GPU[0] : Unique ID: [redacted]",
-		`D:\Users\Jo van Doe\a.exr and b\c`:          `D:\Users\user\a.exr and b\c`,
-		"https://x.example/a file:///home/other/b":   "https://x.example/a file:///home/user/b",
-		"got ghp_" + strings.Repeat("a1", 18):        "got [redacted]",
+		"open /nfs/u/wren7/scene.obj -I/nfs/u/wren7":    "open ~/scene.obj -I~",
+		"/tmp/wren_cache by wren.":                      "/tmp/user_cache by user.",
+		`a\nwren %2Fwren`:                               `a\nuser %2Fuser`,
+		"\x1b[1mwr\x1b[0men":                            "user",
+		"done\rwren":                                    "done\ruser",
+		`C:\Users\jay\a.exr, /home/other/b`:             `~\a.exr, /home/user/b`,
+		"quoll.lab.example quoll n2.lab.example":        "host-1 host-1 n2.domain",
+		"x1:cuda/0 x1:* tern@10.1.2.3 via gatehouse":    "host-2:cuda/0 host-2:* user@host-3 via host-4",
+		`starting "s3cr3t-va…" in /nfs/u/wr…`:           `starting "[redacted]…" in ~…`,
+		`has "…u/wren7/a", "…3t-value b", "…3cr3t-va…"`: `has "…~/a", "…[redacted] b", "…[redacted]…"`,
+		"-A proj4411":                                   "-A account",
+		"GPU-" + strings.ToUpper(uuid):                  "GPU-" + gpu1,
+		strings.ReplaceAll(uuid, "-", ""):               gpu1,
+		"GPU-0123456789abcdef":                          "GPU-" + gpu2,
+		"NVRM: GPU Board Serial Number: 1650123456":     "NVRM: GPU Board Serial Number: [redacted]",
+		"xs3cr3t-valuex hunter2! inherited-value":       "x[redacted]x [redacted] [redacted]",
+		`env = { MY_API_KEY = "a \" b", N = "1" }`:      `env = { MY_API_KEY = "[redacted]", N = "1" }`,
+		`["curl", "--token", "q1"] --secret q2`:         `["curl", "--token", "[redacted]"] --secret [redacted]`,
+		"Authorization: Bearer abcdefgh1234":            "Authorization: Bearer [redacted]",
+		"https://me:pw@git.example/x":                   "https://[redacted]@git.example/x",
+		"on QUOLL, Quoll":                               "on host-1, host-1",
+		"authorization: bearer abcdefgh1234":            "authorization: bearer [redacted]",
+		"curl -s -u jdoe:pw https://x.example":          "curl -s -u [redacted] https://x.example",
+		"password = hunter3":                            "password = [redacted]",
+		"Server=a;Password=b7;":                         "Server=a;Password=[redacted]",
+		"GPU[0] : Unique ID: 0x9c8d7e6f503b2f1a":        "GPU[0] : Unique ID: [redacted]",
+		`D:\Users\Jo van Doe\a.exr and b\c`:             `D:\Users\user\a.exr and b\c`,
+		"https://x.example/a file:///home/other/b":      "https://x.example/a file:///home/user/b",
+		"got ghp_" + strings.Repeat("a1", 18):           "got [redacted]",
 
 		"-----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END RSA PRIVATE KEY-----\nok": "-----BEGIN RSA [redacted]\nok",
 		"AAAA\n-----END PRIVATE KEY-----\nok":                                      "[redacted]\nok",
@@ -116,6 +117,14 @@ func TestNamesThatAreAlsoWords(t *testing.T) {
 		if got := r.Text(text); got != cmp.Or(want, text) {
 			t.Errorf("%q became %q", text, got)
 		}
+	}
+}
+
+func TestLearnSparesWordsAndCounts(t *testing.T) {
+	r := New()
+	r.Learn("/home/projects/a token=123456 password=swordfish")
+	if got := r.Text("projects 123456 swordfish …rojects/a"); got != "projects 123456 [redacted] …/home/user/a" {
+		t.Errorf("got %q", got)
 	}
 }
 
