@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -57,30 +58,47 @@ func TestWithoutADisplayItSaysSo(t *testing.T) {
 	}
 }
 
+func TestAnUnusableDisplayIsNamed(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	x := startX(ctx, t, "-extension", "GLX")
+	for _, fault := range []string{"without OpenGL", "gone"} {
+		cmd := raydiff(ctx, t.TempDir(), "open")
+		cmd.Env = append(cmd.Env, "DISPLAY="+x.display)
+		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !bytes.Contains(out, []byte("cannot be opened on display "+x.display)) {
+			t.Errorf("%s: %v:\n%s", fault, cmd.ProcessState, out)
+		}
+		x.stop()
+	}
+}
+
 // xServer is an Xvfb of the test's own.
 type xServer struct {
 	t       *testing.T
 	ctx     context.Context
 	display string
 	screen  string // its pixels, as an XWD file
+	stop    func()
 }
 
-func startX(ctx context.Context, t *testing.T) *xServer {
+func startX(ctx context.Context, t *testing.T, options ...string) *xServer {
 	testenv.Program(t, "xdotool")
 	dir := t.TempDir()
 	for number := 79; number >= 70; number-- {
 		display := fmt.Sprint(":", number)
 		cmd := exec.Command(testenv.Program(t, "Xvfb"), display, "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x720x24", "-dpi", "96", "-fbdir", dir)
+		cmd.Args = append(cmd.Args, options...)
 		ready, err := cmd.StdoutPipe()
 		if err != nil || cmd.Start() != nil {
 			t.Fatal("Xvfb does not start: ", err)
 		}
-		t.Cleanup(func() {
+		stop := sync.OnceFunc(func() {
 			_ = cmd.Process.Signal(os.Interrupt)
 			_ = cmd.Wait()
 		})
+		t.Cleanup(stop)
 		if _, err := bufio.NewReader(ready).ReadString('\n'); err == nil {
-			return &xServer{t, ctx, display, filepath.Join(dir, "Xvfb_screen0")}
+			return &xServer{t, ctx, display, filepath.Join(dir, "Xvfb_screen0"), stop}
 		}
 	}
 	t.Fatal("no display from :70 to :79 is free")

@@ -48,7 +48,7 @@ type page interface {
 
 // The least size of the window, and the one that it starts with.
 var (
-	leastSize = fyne.NewSize(960, 600)
+	leastSize = fyne.NewSize(960, 560)
 	firstSize = fyne.NewSize(1280, 720)
 )
 

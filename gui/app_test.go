@@ -176,7 +176,6 @@ func TestTicksChooseWhatRunsAndAreRemembered(t *testing.T) {
 func TestStopKeepsWhatFinishedAndResumeEndsIt(t *testing.T) {
 	u := withSuite(t, shellWorkload("slow", "test -e {suite}/go && exit; echo waiting here; sleep 600"))
 	u.keys("Ctrl+L")
-	u.app.matrix.Compact = true
 	u.app.start()
 	u.Until(func() bool {
 		return strings.Contains(u.Text(), "slow on cpu | waiting here") && strings.Contains(u.Text(), "1 pass")
@@ -207,15 +206,17 @@ func TestMistakesAppearInWords(t *testing.T) {
 func TestKeysAreDistinctAndListed(t *testing.T) {
 	u := newUser(t)
 	u.start()
-	for _, other := range []string{"Image", "Table"} { // the two viewers never show together
+	for _, others := range []string{"Image Display", "Table"} { // the two viewers never show together
 		names := map[string]string{}
 		for _, m := range u.app.allMenus() {
+			if strings.Contains(others, m.title) {
+				continue
+			}
 			for _, c := range m.commands {
-				if first, taken := names[c.Key]; taken && c.Key != "" && m.title != other {
+				if first, taken := names[c.Key]; taken && c.Key != "" {
 					t.Errorf("%s is the key of both %s and %s", c.Key, first, c.Name)
-				} else if m.title != other {
-					names[c.Key] = c.Name
 				}
+				names[c.Key] = c.Name
 			}
 		}
 	}

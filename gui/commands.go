@@ -20,7 +20,8 @@ type menu struct {
 func (a *App) allMenus() []menu {
 	return []menu{
 		{"File", a.fileCommands()}, {"Run", a.runCommands()}, {"Cell", a.cellCommands()}, {"Go", a.goCommands()},
-		{"Image", a.whileViewing(verdict.Image, a.view.Images.Commands())}, {"Table", a.whileViewing(verdict.Dump, a.view.Dumps.Commands())},
+		{"Image", a.whileViewing(verdict.Image, a.view.Images.Commands())}, {"Display", a.whileViewing(verdict.Image, a.view.Images.DisplayCommands())},
+		{"Table", a.whileViewing(verdict.Dump, a.view.Dumps.Commands())},
 		{"View", a.viewCommands()},
 		{"Help", []kit.Command{{Name: "Keyboard shortcuts", Key: "?", Run: a.showKeys}, {Name: "About raydiff", Run: a.showAbout}}},
 	}

@@ -105,8 +105,6 @@ func (a *App) showKeys() {
 		byTitle[m.title] = slices.DeleteFunc(m.commands, func(c kit.Command) bool { return c.Key == "" })
 	}
 	byTitle["Image"] = append([]kit.Command{{Name: "Show the reference, while held", Key: "Space"}}, byTitle["Image"]...)
-	split := slices.IndexFunc(byTitle["Image"], func(c kit.Command) bool { return c.Key == "e" })
-	byTitle["Image"], byTitle["Display"] = byTitle["Image"][:split], byTitle["Image"][split:]
 	layout := [][]string{{"File", "Run", "Go"}, {"Cell", "View"}, {"Image", "Help"}, {"Display", "Table"}}
 	sheet := kit.NewSheet(a.host, func(p *kit.Pen, r *kit.Rect) {
 		r.Y -= 10

@@ -29,7 +29,7 @@ const (
 func (h *history) forget() {
 	h.past.forget()
 	h.changes.forget()
-	h.picked = nil
+	h.picked, h.across = nil, kit.Scroll{}
 }
 
 // pick keeps the last two that were picked.
@@ -52,7 +52,7 @@ func (h *history) pickFirst(run string) {
 	}
 	h.pick(max(0, before))
 	h.pick(max(0, after))
-	h.across.Reveal(max(0, after-3), pointPitch)
+	h.across.Reveal(max(0, after), pointPitch)
 }
 
 func (c *Page) drawHistory(p *kit.Pen, r *kit.Rect) {

@@ -38,16 +38,24 @@ func Open(ctx context.Context, paths []string, run bool) error {
 		return err
 	}
 	defer st.Close()
-	log.SetOutput(&fyneLog{to: log.Writer()})
 
 	// FyneApp.toml is found only beside the executable.
 	app.SetMetadata(fyne.AppMetadata{
 		ID: appID, Name: "raydiff", Version: result.Release, Icon: fyne.NewStaticResource("raydiff.png", icon.PNG),
 		Migrations: map[string]bool{"fyneDo": true},
 	})
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var shown, closed atomic.Bool
+	return show(ctx, app.NewWithID(appID), st, paths, run)
+}
+
+func show(ctx context.Context, desktop fyne.App, st *store.Store, paths []string, run bool) error {
+	unusable := fmt.Errorf("the window cannot be opened on display %s, which must be running and have OpenGL 2.1; %s", os.Getenv("DISPLAY"), without)
+	logged := &fyneLog{to: log.Writer()}
+	log.SetOutput(logged)
+	var window fyne.Window
+	if panics(func() { window = desktop.NewWindow("raydiff") }) {
+		return unusable
+	}
+	var closed atomic.Bool
 	post := func(f func()) {
 		fyne.Do(func() { // once its loop has ended, Fyne calls this on any goroutine
 			if !closed.Load() {
@@ -55,52 +63,47 @@ func Open(ctx context.Context, paths []string, run bool) error {
 			}
 		})
 	}
-	desktop := app.NewWithID(appID)
-	window := desktop.NewWindow("raydiff")
-	window.SetMaster()
+	ctx, cancel := context.WithCancel(ctx)
 	host := kit.NewHost(ctx, window, post)
+	defer func() { // a run that is under way stops, and keeps what has finished
+		closed.Store(true)
+		cancel()
+		host.Wait()
+	}()
 	content := gui.New(host, st)
+	window.SetMaster()
 	window.SetOnClosed(func() { closed.Store(true) })
-	desktop.Lifecycle().SetOnStarted(func() {
-		shown.Store(true)
-		content.Start(paths, run)
-	})
-	context.AfterFunc(ctx, func() { post(content.Quit) })
-	err = show(window)
-	closed.Store(true)
-	cancel()
-	host.Wait()
-	if err != nil || !shown.Load() {
-		return fmt.Errorf("the window could not be opened on display %s, which must be running and have OpenGL 2.1; %s", os.Getenv("DISPLAY"), without)
+	if panics(window.Show) || logged.noWindow.Load() {
+		return unusable
 	}
+	desktop.Lifecycle().SetOnStarted(func() { content.Start(paths, run) })
+	context.AfterFunc(ctx, func() { post(content.Quit) })
+	desktop.Run()
 	return nil
 }
 
-// show turns the panic with which GLFW meets a missing display into an error.
-func show(w fyne.Window) (err error) {
-	func() {
-		defer func() {
-			if r := recover(); r != nil {
-				err = fmt.Errorf("%v", r)
-			}
-		}()
-		w.Show()
-	}()
-	if err == nil {
-		fyne.CurrentApp().Run()
-	}
-	return err
+// panics catches GLFW's way of meeting a display that is not there. It has logged the cause by then.
+func panics(f func()) (did bool) {
+	defer func() { did = recover() != nil }()
+	f()
+	return false
 }
 
-// fyneLog drops the three lines with which Fyne meets a locale such as C.UTF-8 whenever it loads a font.
+// fyneLog drops Fyne's three-line complaints about what is no fault: a locale
+// such as C.UTF-8, and a home folder with none for videos.
 type fyneLog struct {
 	to   io.Writer
 	drop int
+	// noWindow is set when Fyne could not make the window, which it tells only its log.
+	noWindow atomic.Bool
 }
 
 func (l *fyneLog) Write(line []byte) (int, error) {
-	if bytes.Contains(line, []byte("Error parsing user locale")) {
+	if bytes.Contains(line, []byte("Error parsing user locale")) || bytes.Contains(line, []byte("Getting favorite locations")) {
 		l.drop = 3
+	}
+	if bytes.Contains(line, []byte("window creation error")) {
+		l.noWindow.Store(true)
 	}
 	if l.drop > 0 {
 		l.drop--

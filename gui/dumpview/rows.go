@@ -107,7 +107,7 @@ func (v *Viewer) drawRows(p *kit.Pen, r kit.Rect) {
 		return
 	}
 	room := v.columns(r).got.W
-	v.down.Fit(float64(l.len())*pitch, r.H)
+	v.down.Fit(float64(l.len())*pitch+12, r.H) // the last row clears the scroll bar
 	v.across.Fit(float64(float32(v.rows.widest+1)*advance()+r.W-room), r.W)
 	p.Wheel(r, &v.down, &v.across)
 	first, last := math.MaxInt, 0
@@ -182,7 +182,11 @@ func (v *Viewer) drawSelected(p *kit.Pen, r kit.Rect) {
 	p.Zone(kit.Zone{Rect: r, Hint: "Click to copy", Tap: func() { p.Copy(sentence) }})
 	r = r.Inset(0, 6)
 	p.Text(r.CutTop(20), sentence, kit.Code)
-	for _, figure := range [][2]string{{"absolute error", kit.Figure(value.Abs)}, {"relative error", kit.Figure(value.Rel)}, {"ULPs", kit.Figure(value.ULP)}} {
+	figures := [][2]string{{"absolute error", kit.Figure(value.Abs)}, {"relative error", kit.Figure(value.Rel)}}
+	if value.ULP != 0 { // integers have none
+		figures = append(figures, [2]string{"ULPs", kit.Figure(value.ULP)})
+	}
+	for _, figure := range figures {
 		p.Word(&r, figure[0], kit.Small.In(p.Muted))
 		p.Word(&r, figure[1], kit.Code)
 		r.CutLeft(kit.Gap)

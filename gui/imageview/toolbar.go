@@ -12,20 +12,22 @@ import (
 	"github.com/raydiff/raydiff/render/view"
 )
 
-// Commands are the viewer's part of the menus and the keyboard.
+// loaded makes a command wait for a pair.
+func (v *Viewer) loaded(do func()) func() {
+	return func() {
+		if v.main != nil {
+			do()
+		}
+	}
+}
+
+// Commands choose the mode and move the view.
 func (v *Viewer) Commands() []kit.Command {
 	var commands []kit.Command
 	for i, mode := range Modes {
 		commands = append(commands, kit.Command{Name: string(mode), Key: strconv.Itoa(i + 1), Run: func() { v.Mode = mode }})
 	}
-	s, d := &v.stage, &v.display
-	loaded := func(do func()) func() {
-		return func() {
-			if v.main != nil {
-				do()
-			}
-		}
-	}
+	s := &v.stage
 	return append(commands, []kit.Command{
 		{Name: "Drivers side by side", Key: "d", Run: v.toggleGrid},
 		{Name: "Flicker by itself", Key: "a", Run: v.togglePlay},
@@ -34,21 +36,27 @@ func (v *Viewer) Commands() []kit.Command {
 		{Name: "Zoom out", Key: "-", Run: func() { s.zoom(0.5) }},
 		{Name: "Fit", Key: "f", Run: func() { s.fitted = true }},
 		{Name: "Actual pixels", Key: "0", Run: s.actualPixels},
-		{Name: "Go to pixel…", Key: "g", Run: loaded(v.askPixel)},
-		{Name: "Next finding", Key: "j", Run: loaded(func() { v.visit(v.findings.Step(v.main.comparison, 1)) })},
-		{Name: "Previous finding", Key: "k", Run: loaded(func() { v.visit(v.findings.Step(v.main.comparison, -1)) })},
+		{Name: "Go to pixel…", Key: "g", Run: v.loaded(v.askPixel)},
+		{Name: "Next finding", Key: "j", Run: v.loaded(func() { v.visit(v.findings.Step(v.main.comparison, 1)) })},
+		{Name: "Previous finding", Key: "k", Run: v.loaded(func() { v.visit(v.findings.Step(v.main.comparison, -1)) })},
 		{Name: "Measure a region", Key: "s", Run: v.selection.toggle},
-		{},
+	}...)
+}
+
+// DisplayCommands change how samples become colours.
+func (v *Viewer) DisplayCommands() []kit.Command {
+	d := &v.display
+	return []kit.Command{
 		{Name: "Exposure up", Key: "e", Run: func() { d.tone.Exposure = stops(d.tone.Exposure + 0.5) }},
 		{Name: "Exposure down", Key: "E", Run: func() { d.tone.Exposure = stops(d.tone.Exposure - 0.5) }},
 		{Name: "Gain up", Key: "]", Run: func() { d.gain = stops(d.gain + 1) }},
 		{Name: "Gain down", Key: "[", Run: func() { d.gain = stops(d.gain - 1) }},
-		{Name: "Next layer", Key: "l", Run: loaded(func() { d.nextLayer(v.main) })},
-		{Name: "Next channel", Key: "c", Run: loaded(func() { d.nextChannel(v.main) })},
+		{Name: "Next layer", Key: "l", Run: v.loaded(func() { d.nextLayer(v.main) })},
+		{Name: "Next channel", Key: "c", Run: v.loaded(func() { d.nextChannel(v.main) })},
 		{Name: "Reset the display", Key: "r", Run: d.reset},
 		{Name: "Outline the findings", Key: "h", Run: func() { d.hideRegions = !d.hideRegions }},
 		v.inspector.Toggle(),
-	}...)
+	}
 }
 
 // Hold shows the reference in the result's place for as long as a key is down.

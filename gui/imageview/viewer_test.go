@@ -22,6 +22,8 @@ import (
 // sRGB gives a half the code 188, and a quarter 137.
 var half, quarter = color.RGBA{188, 188, 188, 255}, color.RGBA{137, 137, 137, 255}
 
+func (v *Viewer) keys() []kit.Command { return append(v.Commands(), v.DisplayCommands()...) }
+
 func side(tb testing.TB, name string, at func(x, y int) float32) subject.Side {
 	return subject.Side{Label: name, Source: render.Source{Path: guitest.WriteImage(tb, filepath.Join(tb.TempDir(), name+".pfm"), 96, 64, at)}}
 }
@@ -41,7 +43,7 @@ func open(tb testing.TB, p subject.Pair) (*guitest.Screen, *Viewer) {
 func TestEachModeShowsThePatch(t *testing.T) {
 	s, v := open(t, patchedPair(t))
 	s.Expect("different", "Reference ref", "Result got", "Differing pixels 64 (1.0%)")
-	s.Press(v.Commands, "0", "h")
+	s.Press(v.keys, "0", "h")
 	panes := s.Pictures()
 	if panes[0].Count(half) != 96*64 || panes[1].Count(quarter) != 64 || panes[2].Count(view.Heat.At(0)) != 96*64-64 {
 		t.Errorf("side by side: %d, %d and %d pixels", panes[0].Count(half), panes[1].Count(quarter), panes[2].Count(view.Heat.At(0)))
@@ -53,11 +55,11 @@ func TestEachModeShowsThePatch(t *testing.T) {
 			t.Errorf("%s: %d pixels are %v, want 64", mode, s.Pictures()[0].Count(want), want)
 		}
 	}
-	s.Press(v.Commands, "4", "]")
+	s.Press(v.keys, "4", "]")
 	if n := s.Pictures()[0].Count(view.Heat.At(1)); n != 64 {
 		t.Errorf("with twice the gain, %d pixels are at the end of the ramp", n)
 	}
-	s.Press(v.Commands, "8")
+	s.Press(v.keys, "8")
 	if m := s.Pictures()[0]; m.RGBAAt(m.Rect.Dx()/2-4, m.Rect.Dy()/2-8).B <= m.RGBAAt(m.Rect.Dx()/2-4, m.Rect.Dy()/2-8).R {
 		t.Error("the darker patch is not blue in the map of significance")
 	}
@@ -65,7 +67,7 @@ func TestEachModeShowsThePatch(t *testing.T) {
 
 func TestHoldingShowsTheReference(t *testing.T) {
 	s, v := open(t, patchedPair(t))
-	s.Press(v.Commands, "3", "0")
+	s.Press(v.keys, "3", "0")
 	v.Hold(true)
 	if s.Settle(); s.Pictures()[0].Count(quarter) != 0 {
 		t.Error("the patch shows while the key is held")
@@ -78,7 +80,7 @@ func TestHoldingShowsTheReference(t *testing.T) {
 
 func TestWipeFollowsItsHandle(t *testing.T) {
 	s, v := open(t, patchedPair(t))
-	s.Press(v.Commands, "2", "0")
+	s.Press(v.keys, "2", "0")
 	centre := s.Pictures()[0].Centre() // over pixel 48, just right of the patch
 	s.Drag(centre, centre.SubtractXY(3, 0), 0)
 	if n := s.Pictures()[0].Count(quarter); n != 3*8 {
@@ -91,13 +93,13 @@ func TestFlipMatchesThePublishedMean(t *testing.T) {
 		return subject.Side{Source: render.Source{Path: testenv.Data(t, "flip", name)}}
 	}
 	s, v := open(t, subject.Pair{Ref: file("tree-ref.png"), Got: file("tree-test.png")})
-	s.Press(v.Commands, "6")
+	s.Press(v.keys, "6")
 	s.Expect("FLIP 1 0 mean 0.1333") // as NVIDIA's own tool gives for this pair
 }
 
 func TestZoomPanAndReadout(t *testing.T) {
 	s, v := open(t, patchedPair(t))
-	s.Press(v.Commands, "3", "0")
+	s.Press(v.keys, "3", "0")
 	at := s.Pictures()[0].Centre().AddXY(-3.5, -7.5)
 	s.Point(at)
 	// 0.5 and 0.25 are one binade, 2^23 steps, apart.
@@ -114,7 +116,7 @@ func TestZoomPanAndReadout(t *testing.T) {
 
 func TestTheViewOutlastsThePair(t *testing.T) {
 	s, v := open(t, patchedPair(t))
-	s.Press(v.Commands, "+", "e")
+	s.Press(v.keys, "+", "e")
 	before := v.stage.viewport
 	v.Show(subject.Pair{Ref: side(t, "a", guitest.Flat(0.5)), Got: side(t, "b", guitest.Flat(0.5))})
 	s.Settle()
@@ -125,7 +127,7 @@ func TestTheViewOutlastsThePair(t *testing.T) {
 
 func TestGoToPixelPrintsValues(t *testing.T) {
 	s, v := open(t, patchedPair(t))
-	s.Press(v.Commands, "3", "g")
+	s.Press(v.keys, "3", "g")
 	s.Enter("x, y", "96, 0")
 	s.Tap("Go")
 	s.Expect("x runs from 0 to 95")
@@ -160,7 +162,7 @@ func TestRegionStatisticsAndIgnoring(t *testing.T) {
 	var ignored verdict.Rect
 	p.Peers, p.Ignore = []subject.Peers{{}}, func(r verdict.Rect) { ignored = r }
 	s, v := open(t, p)
-	s.Press(v.Commands, "3", "0")
+	s.Press(v.keys, "3", "0")
 	centre := s.Pictures()[0].Centre()
 	s.Drag(centre.AddXY(7.5, -4.5), centre.AddXY(-7.5, -11.5), fyne.KeyModifierShift)
 	s.Expect("(40,20)-(56,28)", "Differing pixels 64 (50.0%)", "Bias -0.125")
@@ -175,7 +177,7 @@ func TestTryingATolerance(t *testing.T) {
 	var saved verdict.Tolerance
 	p.Peers, p.Tolerate = []subject.Peers{{}}, func(t verdict.Tolerance) { saved = t }
 	s, v := open(t, p)
-	s.Press(v.Commands, "0")
+	s.Press(v.keys, "0")
 	s.Tap("Absolute")
 	s.Expect("pixels over abs 0.01", "would fail 64 (1.0%) over")
 	if n := s.Pictures()[0].Count(view.HighlightColour); n != 64 {
@@ -195,7 +197,7 @@ func TestTheGridGroupsAndChangesItsReference(t *testing.T) {
 	peers := []subject.Side{side(t, "good", guitest.Flat(0.5)), side(t, "bad", guitest.Patched(0.25)), side(t, "also good", guitest.Flat(0.5))}
 	p.Peers = []subject.Peers{{Axis: "Targets", List: func(context.Context) ([]subject.Side, error) { return peers, nil }}}
 	s, v := open(t, p)
-	s.Press(v.Commands, "d")
+	s.Press(v.keys, "d")
 	s.Expect("A reference ref", "A identical good", "A identical also good", "B different got", "B different bad")
 	last := s.Pictures()[4].Place
 	s.TapAt(fyne.NewPos(last.Right()-20, last.Y-14))
@@ -210,7 +212,7 @@ func TestTheGridShowsAtMostNine(t *testing.T) {
 	}
 	p.Peers = []subject.Peers{{Axis: "Runs", List: func(context.Context) ([]subject.Side, error) { return peers, nil }}}
 	s, v := open(t, p)
-	if s.Press(v.Commands, "d"); len(s.Pictures()) != 9 {
+	if s.Press(v.keys, "d"); len(s.Pictures()) != 9 {
 		t.Errorf("%d panes, want 9", len(s.Pictures()))
 	}
 }
@@ -225,7 +227,7 @@ func TestOddPairs(t *testing.T) {
 	} {
 		v.Show(pair)
 		s.Settle()
-		s.Press(v.Commands, "2", "5", "6", "7", "8", "c", "l", "j", "+", "+", "+", "+", "+", "1", "f", "r")
+		s.Press(v.keys, "2", "5", "6", "7", "8", "c", "l", "j", "+", "+", "+", "+", "+", "1", "f", "r")
 		if s.Expect(want); s.Toast != nil {
 			t.Errorf("%s: %s", want, s.Toast.Text)
 		}

@@ -82,7 +82,7 @@ func (p *Pen) Button(r Rect, b Button) {
 		fill, ink = Tint(p.Accent, 0.18), p.Accent
 	}
 	if b.Tap == nil {
-		ink = p.Faint
+		ink = Mix(p.Surface, p.Faint, 0.65)
 	}
 	p.Fill(r, fill, Radius)
 	if p.Zone(Zone{Rect: r, Hint: b.Hint, Tap: b.Tap}) && b.Tap != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"image/color"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -16,14 +17,14 @@ type Toast struct {
 	Actions []Button
 }
 
-// Tell shows good news. Without actions, it goes away by itself.
+// Tell shows good news. It goes away by itself, unless it has more lines than one.
 func (h *Host) Tell(text string, actions ...Button) {
 	toast := &Toast{Text: text, Actions: actions}
 	h.Toast = toast
-	if len(actions) > 0 {
+	if strings.Contains(text, "\n") {
 		return
 	}
-	time.AfterFunc(5*time.Second, func() {
+	time.AfterFunc(time.Duration(5+15*len(actions))*time.Second, func() {
 		h.Post(func() {
 			if h.Toast == toast {
 				h.Toast = nil

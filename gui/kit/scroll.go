@@ -11,11 +11,16 @@ import (
 type Scroll struct {
 	Offset       float64
 	length, room float64
+	// centre is a place to bring to the middle, once the room is known.
+	centre *float64
 }
 
 // Fit says how long the content is and how much of it shows, and keeps Offset within them.
 func (s *Scroll) Fit(length float64, room float32) {
 	s.length, s.room = length, float64(room)
+	if s.centre != nil {
+		s.Offset, s.centre = *s.centre-s.room/2, nil
+	}
 	s.By(0)
 }
 
@@ -33,7 +38,9 @@ func (s *Scroll) Reveal(i int, pitch float32) {
 	size := float64(pitch)
 	start := float64(i) * size
 	switch {
-	case s.room == 0 || start < s.Offset-size || start > s.Offset+s.room:
+	case s.room == 0:
+		s.centre = new(start + size/2)
+	case start < s.Offset-size || start > s.Offset+s.room:
 		s.Offset = max(0, start-max(0, s.room-size)/2)
 	case start < s.Offset:
 		s.Offset = start

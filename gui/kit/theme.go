@@ -83,8 +83,13 @@ func (t Theme) Color(name fyne.ThemeColorName, v fyne.ThemeVariant) color.Color 
 	v = t.variant(v)
 	p := paletteOf(v)
 	switch name {
-	case theme.ColorNameBackground, theme.ColorNameMenuBackground, theme.ColorNameOverlayBackground:
+	case theme.ColorNameBackground:
 		return p.Surface
+	case theme.ColorNameMenuBackground, theme.ColorNameOverlayBackground:
+		if v == theme.VariantLight {
+			return p.Surface
+		}
+		return Mix(p.Surface, p.Raised, 0.6)
 	case theme.ColorNameButton, theme.ColorNameDisabledButton, theme.ColorNameHeaderBackground:
 		return p.Raised
 	case theme.ColorNameInputBackground:
@@ -92,7 +97,9 @@ func (t Theme) Color(name fyne.ThemeColorName, v fyne.ThemeVariant) color.Color 
 	case theme.ColorNameInputBorder, theme.ColorNameSeparator:
 		return p.Line
 	case theme.ColorNameForeground:
-		return p.Ink
+		// A menu draws its keys with the low byte of 0.95 times this alpha: 0xb0 for this one, but a faint 0x32 for 0xffff.
+		r, g, b, _ := p.Ink.RGBA()
+		return color.RGBA64{uint16(r), uint16(g), uint16(b), 0xff76}
 	case theme.ColorNameDisabled, theme.ColorNamePlaceHolder:
 		return p.Faint
 	case theme.ColorNamePrimary, theme.ColorNameHyperlink:
@@ -102,7 +109,7 @@ func (t Theme) Color(name fyne.ThemeColorName, v fyne.ThemeVariant) color.Color 
 	case theme.ColorNameFocus, theme.ColorNameSelection:
 		return Tint(p.Accent, 0.25)
 	case theme.ColorNameShadow:
-		return color.NRGBA{A: 0x24}
+		return color.NRGBA{A: 0x38}
 	case theme.ColorNameHover:
 		return p.Hover
 	case theme.ColorNameError:

@@ -7,7 +7,6 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/raydiff/raydiff/gui/kit"
-	"github.com/raydiff/raydiff/render/verdict"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -139,9 +138,23 @@ func (m *Matrix) drawFilters(p *kit.Pen, r kit.Rect) {
 const (
 	headHeight    = 56
 	narrowestCell = 172
-	widestCell    = 260
-	compactPitch  = 56
+	widestTile    = 260
+	// From wideCell on, a cell has its thumbnail beside its words.
+	wideCell, widestCell = 380, 720
 )
+
+// cellSize shares the room out among that many targets.
+func (m *Matrix) cellSize(room float32, targets int) (width, height float32) {
+	width = float32(int(min(max((room-12)/float32(targets), narrowestCell), widestCell)))
+	switch {
+	case m.Compact:
+		return width, 56
+	case width >= wideCell:
+		return width, 104
+	}
+	width = min(width, widestTile)
+	return width, float32(int((width-20)*9/16)) + 61 // the thumbnail is 16:9
+}
 
 func (m *Matrix) drawBody(p *kit.Pen, r kit.Rect) {
 	t := m.cells()
@@ -152,11 +165,7 @@ func (m *Matrix) drawBody(p *kit.Pen, r kit.Rect) {
 	whole := r
 	head := r.CutTop(headHeight)
 	side := r.CutLeft(m.sideWidth(t))
-	width := float32(int(min(max((r.W-12)/float32(len(t.targets)), narrowestCell), widestCell)))
-	pitch := float32(int((width-20)*9/16)) + 61 // the thumbnail is 16:9
-	if m.Compact {
-		pitch = compactPitch
-	}
+	width, pitch := m.cellSize(r.W, len(t.targets))
 	m.down.Fit(float64(len(t.rows))*float64(pitch)+kit.Gap, r.H)
 	m.across.Fit(float64(len(t.targets))*float64(width)+12, r.W)
 	if place := t.place(m.Selected); m.reveal && place >= 0 {
@@ -229,63 +238,4 @@ func (m *Matrix) drawColumnHead(p *kit.Pen, r kit.Rect, id string) {
 	p.Text(r.CutTop(18), id, kit.Strong)
 	p.Text(r.CutTop(15), t.Name, kit.Style{Size: 11, Colour: p.Muted})
 	p.Text(r.CutTop(15), driver, kit.Style{Size: 11, Colour: p.Faint})
-}
-
-// Summary is a cell's cause, or for a plain pass how close it came.
-func Summary(c *result.Cell) string {
-	a := c.Shown()
-	switch {
-	case c.Cause != "" || a == nil:
-		return c.Cause
-	case len(c.Variations) > 0:
-		return c.Variations[0].Message
-	case a.Shown() != nil && a.Shown().From == c.Target:
-		return "the reference"
-	case a.Shown() != nil && a.Shown().Comparison.Verdict == verdict.Identical:
-		return "identical to " + a.Shown().From
-	case a.Shown() != nil && a.Shown().Comparison.Verdict != "":
-		return "within " + string(a.Shown().Comparison.Verdict) + " of " + a.Shown().From
-	default:
-		return "ran to a good end"
-	}
-}
-
-func (m *Matrix) drawCell(p *kit.Pen, r kit.Rect, c *result.Cell) {
-	mark, summary, border := p.Status(c.Status), Summary(c), p.Line
-	switch {
-	case m.Running[c.CellKey]:
-		mark = kit.Mark{Word: "running", Icon: kit.IconPlay, Colour: p.Accent}
-	case m.Running != nil && c.Status == result.NotRun && c.Cause == "":
-		mark.Word = "waiting"
-	case !c.Status.Good() && c.Status != result.NotRun:
-		border = kit.Mix(p.Surface, mark.Colour, 0.55)
-	}
-	hovered := p.Zone(kit.Zone{Rect: r, Hint: c.String() + ": " + summary, Tap: func() {
-		m.Selected = c.CellKey
-		m.OnOpen(c.CellKey)
-	}})
-	if c.CellKey == m.Selected {
-		p.Fill(r.Inset(-2, -2), p.Accent, kit.Radius+3)
-	}
-	fill := p.Surface
-	if hovered {
-		fill = kit.Mix(p.Surface, p.Raised, 0.6)
-	}
-	p.Box(r, fill, border, kit.Radius+1)
-	r = r.Inset(6, 5)
-	text := r.CutBottom(38).Inset(3, 0)
-	if !m.Compact {
-		r.CutTop(1)
-		r.CutBottom(4)
-		m.thumbnails.DrawAttempt(p, r, c.Shown(), c.Status)
-	}
-	line := text.CutTop(20)
-	p.Sign(&line, mark.Icon, mark.Colour)
-	p.Word(&line, mark.Word, kit.Strong.In(mark.Colour))
-	if c.Attempts > 1 {
-		p.Text(line, fmt.Sprintf("%d of %d failed", c.Failures, c.Attempts), kit.Style{Size: 11, Colour: p.Faint}.Right())
-	} else if a := c.Shown(); a != nil {
-		p.Text(line, kit.Lasting(a.Duration), kit.Style{Size: 11, Colour: p.Faint}.Right())
-	}
-	p.Text(text, summary, kit.Small.In(p.Muted))
 }
