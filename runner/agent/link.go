@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -124,7 +125,7 @@ func (t *stderrTail) endLine() {
 	t.partial = t.partial[:0]
 	if _, news, ok := strings.Cut(line, statusPrefix); ok && t.status != nil {
 		t.status(strings.TrimSpace(news))
-	} else if line != "" {
+	} else if line != "" && !slices.Contains(t.lines, line) {
 		t.lines = append(t.lines[max(0, len(t.lines)-3):], line)
 	}
 }
