@@ -72,11 +72,11 @@ func (s *server) answer(ctx context.Context, x *exchange, exit *Exit, sources []
 	if err != nil {
 		return err
 	}
-	for _, i := range f.Indices {
+	for n, i := range f.Indices {
 		if !slices.Contains(offered, i) {
 			return unexpected(f)
 		}
-		if err := x.upload(ctx, sources[i], files[i].Size); err != nil {
+		if err := x.upload(ctx, sources[i], files[i].Size, n+1 < len(f.Indices)); err != nil {
 			return err
 		}
 	}

@@ -147,8 +147,8 @@ func unexpected(f frame) error {
 	return peerError("an unexpected message arrived: " + string(f.Kind))
 }
 
-// upload sends exactly size bytes of src.
-func (x *exchange) upload(ctx context.Context, src source, size int64) error {
+// upload sends exactly size bytes of src. more says whether another file follows.
+func (x *exchange) upload(ctx context.Context, src source, size int64, more bool) error {
 	r, err := src.open()
 	if err != nil {
 		return err
@@ -160,7 +160,7 @@ func (x *exchange) upload(ctx context.Context, src source, size int64) error {
 		if _, err := io.ReadFull(r, part); err != nil {
 			return err
 		}
-		if err := x.send(frame{Kind: kindData, Data: part}); err != nil {
+		if err := x.send(frame{Kind: kindData, Data: part, More: more || size > chunkSize}); err != nil {
 			return peerError(err.Error())
 		}
 		size -= int64(len(part))

@@ -47,6 +47,8 @@ type frame struct {
 	Exit    *Exit    `json:"exit,omitempty"`
 	Indices []int    `json:"indices,omitempty"`
 	Text    string   `json:"text,omitempty"`
+	// More is set on every part of some content but the last.
+	More bool `json:"more,omitempty"`
 	// Stuck is set by a warden under which a process would not die. It gets no further job.
 	Stuck bool   `json:"stuck,omitempty"`
 	Data  []byte `json:"-"`
@@ -70,10 +72,14 @@ type wire struct {
 	r  *bufio.Reader
 	mu sync.Mutex
 	w  io.Writer
+	in nudger
 }
 
 func newWire(r io.Reader, w io.Writer) *wire {
-	return &wire{r: bufio.NewReaderSize(r, 64<<10), w: w}
+	wr := &wire{w: w}
+	wr.in.Reader, wr.in.wire = r, wr
+	wr.r = bufio.NewReaderSize(&wr.in, 64<<10)
+	return wr
 }
 
 func (w *wire) send(f frame) error {
@@ -88,6 +94,7 @@ func (w *wire) send(f frame) error {
 	b = append(append(append(b, text...), f.Data...), '\n')
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.in.note(f, true)
 	_, err = w.w.Write(b)
 	return err
 }
@@ -98,6 +105,7 @@ func (w *wire) receive() (frame, error) {
 	if err := w.skipToMagic(); err != nil {
 		return frame{}, err
 	}
+	w.in.midFrame = true
 	var head struct{ JSON, Data, Sum uint32 }
 	if err := binary.Read(w.r, binary.LittleEndian, &head); err != nil {
 		return frame{}, err
@@ -116,6 +124,8 @@ func (w *wire) receive() (frame, error) {
 	if err := json.Unmarshal(body[:head.JSON], &f); err != nil {
 		return frame{}, fmt.Errorf("%w: %w", errGarbled, err)
 	}
+	w.in.midFrame = false
+	w.in.note(f, false)
 	return f, nil
 }
 

@@ -47,6 +47,35 @@ func TestNoiseInsideAFrameIsCaught(t *testing.T) {
 	}
 }
 
+func TestOnlyTheEndThatWaitsNudges(t *testing.T) {
+	encode := func(k kind) string {
+		var b strings.Builder
+		check(t, newWire(nil, &b).send(frame{Kind: k}))
+		return b.String()
+	}
+	synctest.Test(t, func(t *testing.T) {
+		fromFar, far := io.Pipe()
+		defer far.Close()
+		var sent strings.Builder
+		w := newWire(fromFar, &sent)
+		w.in.on = true
+		go func() { _ = newSwitchboard(w).listen(func(frame) {}) }()
+		check(t, w.send(frame{Kind: kindRun}))
+		exit, want := encode(kindExit), encode(kindRun)
+		for _, step := range []struct{ arrives, answer string }{
+			{"\n", "\n"}, {encode(kindLog), "\n"}, {encode(kindBeat), "\n"}, {exit[:25], "\n"}, {exit[25:], ""}, {"\n", ""}, {encode(kindBeat), ""},
+		} {
+			_, _ = io.WriteString(far, step.arrives)
+			time.Sleep(time.Second)
+			w.mu.Lock()
+			if want += step.answer; sent.String() != want {
+				t.Errorf("after %q it has sent %q", step.arrives, sent.String())
+			}
+			w.mu.Unlock()
+		}
+	})
+}
+
 func FuzzReceive(f *testing.F) {
 	var line bytes.Buffer
 	_ = newWire(nil, &line).send(frame{Kind: kindExit, Exit: &Exit{Outputs: []result.File{{Name: "o"}}}, Data: []byte("x")})

@@ -171,7 +171,7 @@ func (c *Conn) converse(ctx context.Context, x *exchange, req request, keep keep
 
 // sendInputs serves only the job's own inputs, so a host cannot read the rest of the store.
 func (c *Conn) sendInputs(ctx context.Context, x *exchange, inputs []result.File, wanted []int) error {
-	for _, i := range wanted {
+	for n, i := range wanted {
 		if i < 0 || i >= len(inputs) {
 			return peerError("it asked for a file that is not among the inputs")
 		}
@@ -179,7 +179,7 @@ func (c *Conn) sendInputs(ctx context.Context, x *exchange, inputs []result.File
 		if err != nil {
 			return err
 		}
-		if err := x.upload(ctx, pathSource(inputs[i].Name, path), inputs[i].Size); err != nil {
+		if err := x.upload(ctx, pathSource(inputs[i].Name, path), inputs[i].Size, n+1 < len(wanted)); err != nil {
 			return err
 		}
 	}
