@@ -32,6 +32,9 @@ It refuses the outputs of an attempt that crashed or of a cell that is flaky.
 			var approval *result.Approval
 			var err error
 			verb := "wrote"
+			if undo && len(args) > 0 {
+				return errors.New("--undo takes no run: it undoes the last approval")
+			}
 			if undo {
 				approval, err = undoLast(st)
 				verb = "undid"
@@ -54,7 +57,9 @@ It refuses the outputs of an attempt that crashed or of a cell that is flaky.
 	flags.BoolVarP(&dry, "dry-run", "n", false, "list the files, and write none")
 	flags.BoolVar(&undo, "undo", false, "put back what the last approval replaced")
 	flags.BoolVar(&asJSON, "json", false, "print the files as JSON")
-	cmd.MarkFlagsMutuallyExclusive("undo", "dry-run")
+	for _, name := range []string{"dry-run", "all", "workload", "target", "variant"} {
+		cmd.MarkFlagsMutuallyExclusive("undo", name)
+	}
 	return cmd
 }
 

@@ -76,4 +76,5 @@ func printBisection(w io.Writer, b *triage.Bisection) {
 		fmt.Fprintln(w, "between them, and not able to run it:", plain.Line(strings.Join(b.Untested, ", ")))
 	}
 	printChanges(w, b.Changes)
+	fmt.Fprintf(w, "next: raydiff report %s -o report.html\n", result.ShortID(b.FirstBad.Run))
 }

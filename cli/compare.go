@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/triage"
@@ -72,7 +74,20 @@ func findSides(st *store.Store, args, targets []string) (before, after triage.Si
 	default:
 		before.Run, err = st.Before(after.Run)
 	}
+	if err == nil {
+		before.Target, after.Target = wholeID(before), wholeID(after)
+	}
 	return before, after, err
+}
+
+// wholeID completes a side's target, such as "opencl/pocl", if that leaves no choice.
+func wholeID(s triage.Side) string {
+	filter := runner.Filter{Targets: []string{s.Target}}
+	chosen := slices.DeleteFunc(slices.Clone(s.Run.Targets), func(t result.Target) bool { return !filter.Chooses(result.CellKey{Target: t.ID}) })
+	if s.Target == "" || len(chosen) != 1 {
+		return s.Target
+	}
+	return chosen[0].ID
 }
 
 func printContrast(w io.Writer, c *result.Contrast) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 	"time"
 
@@ -69,8 +70,15 @@ func listRuns(w io.Writer, st *store.Store, suitePath string, limit int, asJSON 
 	if err != nil {
 		return err
 	}
+	if _, err := os.Stat(suitePath); err != nil && suitePath != "" && len(runs) == 0 {
+		return noRunOf(suitePath)
+	}
 	if asJSON {
 		return printJSON(w, map[string]any{"runs": append([]result.RunSummary{}, runs...)})
+	}
+	if len(runs) == 0 {
+		fmt.Fprintln(w, "There are no runs yet.")
+		return nil
 	}
 	table := [][]string{{"run", "started", "suite", "cells"}}
 	for _, r := range runs {

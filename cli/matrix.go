@@ -3,13 +3,12 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/runner/judge"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -44,9 +43,15 @@ func printRun(w io.Writer, run *result.Run) {
 	case run.Imported:
 	case slices.ContainsFunc(run.Cells, func(c result.Cell) bool { return !c.Status.Good() && c.Failures > 0 }):
 		fmt.Fprintln(w, "next: raydiff explain, raydiff report -o report.html, or raydiff for the window")
-	case counts[result.New] > 0:
+	case slices.ContainsFunc(run.Cells, awaitsApproval):
 		fmt.Fprintln(w, "next: look at the new outputs (raydiff report -o report.html), then raydiff approve")
 	}
+}
+
+// awaitsApproval reports whether a cell is new for want of a file, not of an earlier run.
+func awaitsApproval(c result.Cell) bool {
+	return c.Status == result.New && c.Shown() != nil &&
+		slices.ContainsFunc(c.Shown().Judgements, func(j result.Judgement) bool { return j.Reference.Hash == "" && j.From != judge.NoEarlierPass })
 }
 
 func describeCounts(counts map[result.Status]int) string {
@@ -98,61 +103,6 @@ func printMatrix(w io.Writer, run *result.Run) {
 	if len(table) > 1 && len(table[0]) > 1 {
 		printTable(w, table)
 	}
-}
-
-func transposed(table [][]string) [][]string {
-	turned := make([][]string, len(table[0]))
-	for _, row := range table {
-		for i, text := range row {
-			turned[i] = append(turned[i], text)
-		}
-	}
-	return turned
-}
-
-func columnWidths(table [][]string) []int {
-	widths := make([]int, len(table[0]))
-	for _, row := range table {
-		for i, text := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(plain.Line(text)))
-		}
-	}
-	return widths
-}
-
-func tableWidth(table [][]string) (width int) {
-	for _, column := range columnWidths(table) {
-		width += column + 2
-	}
-	return width
-}
-
-// printTable aligns columns, and colours statuses on a terminal.
-func printTable(w io.Writer, table [][]string) {
-	widths := columnWidths(table)
-	for _, row := range table {
-		var line strings.Builder
-		for i, text := range row {
-			text = plain.Line(text)
-			line.WriteString(coloured(w, text) + strings.Repeat(" ", widths[i]-utf8.RuneCountInString(text)+2))
-		}
-		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
-	}
-}
-
-func coloured(w io.Writer, text string) string {
-	status, code := result.Status(text), "33"
-	switch {
-	case !slices.Contains(result.Statuses, status) || os.Getenv("NO_COLOR") != "" || !isTerminal(w):
-		return text
-	case status == result.Pass:
-		code = "32"
-	case status.Good():
-		code = "2"
-	case status.Failed() || status == result.Error:
-		code = "1;31"
-	}
-	return "\x1b[" + code + "m" + text + "\x1b[0m"
 }
 
 // printCauses gives each bad cell its line, and says once what several good ones share.
@@ -208,7 +158,7 @@ func printOutcomes(w io.Writer, c *result.Cell) {
 
 // printAdvice says what to install when the built-in workloads had no driver to run on.
 func printAdvice(w io.Writer, run *result.Run) {
-	if run.Suite.Path != "" || len(run.Absences) == 0 || slices.ContainsFunc(run.Targets, func(t result.Target) bool { return t.API != result.CPU }) {
+	if run.Suite.Path != "" || len(run.Absences) == 0 || len(run.Targets) == 0 || slices.ContainsFunc(run.Targets, func(t result.Target) bool { return t.API != result.CPU }) {
 		return
 	}
 	fmt.Fprintln(w, "\nOnly raydiff's own reference ran, because no driver was found:")

@@ -100,7 +100,7 @@ func (p *progress) refresh() {
 	}
 	if p.terminal {
 		p.erase()
-		fmt.Fprint(p.w, plain.Clip(plain.Line(text), widthOf(p.w)-1))
+		fmt.Fprint(p.w, clipColumns(plain.Line(text), widthOf(p.w)-1))
 	} else if time.Since(p.printed) > logPace {
 		p.line(text)
 	}

@@ -21,7 +21,7 @@ func newPruneCommand() *cobra.Command {
 		Use:   "prune",
 		Short: "Remove old runs, and the files that only they need",
 		Long: `Prune keeps the latest runs of each suite, the last good run of each cell that is failing, the
-runs that kept ones name as their reference, and what approvals replaced. It removes the rest.`,
+runs that serve as references, and what approvals replaced. It removes the rest.`,
 		Example: "  raydiff prune --dry-run\n  raydiff prune --keep 5 --days 30",
 		Args:    cobra.NoArgs,
 		RunE: withStore(func(cmd *cobra.Command, st *store.Store, _ []string) error {

@@ -32,6 +32,9 @@ stranger's: raydiff shows them, and asks before it runs anything.
 		Example: "  raydiff rerun bug.zip\n  raydiff rerun 1a2b3c4d -t 'vulkan/*' --repeat 50",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: withStore(func(cmd *cobra.Command, st *store.Store, args []string) error {
+			if err := requirePositive(cmd.Flags(), "repeat"); err != nil {
+				return err
+			}
 			earlier, err := findRunOrBundle(cmd.Context(), st, optional(args))
 			if err != nil {
 				return err
@@ -43,9 +46,6 @@ stranger's: raydiff shows them, and asks before it runs anything.
 			opts, err := runner.Again(earlier, cells, given)
 			if err != nil {
 				return err
-			}
-			if len(given.Targets) > 0 {
-				opts.Targets, opts.Cells = given.Targets, nil
 			}
 			if earlier.Imported {
 				fmt.Fprint(cmd.ErrOrStderr(), "The bundle would run this, as you:\n", runner.Commands(opts))

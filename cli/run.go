@@ -1,44 +1,33 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/raydiff/raydiff/runner"
-	"github.com/raydiff/raydiff/runner/report"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/suite"
 	"github.com/raydiff/raydiff/runner/target"
 )
 
-// errUntestable is the exit status by which git bisect run skips a commit.
-const errUntestable = exitCode(125)
-
-// runOutput is how the commands that make a run report it.
-type runOutput struct {
-	json      bool
-	junit     string
-	gitBisect bool
-}
-
-func (o *runOutput) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.BoolVar(&o.json, "json", false, "print the run as JSON")
-	flags.StringVar(&o.junit, "junit", "", "also write the run to `FILE` as JUnit XML")
+// runRequest is the command line of run.
+type runRequest struct {
+	opts     runner.Options
+	filter   runner.Filter
+	prefixes []string
+	// Each of these is a RUN, when its flag is given.
+	failed, resume, rejudge string
 }
 
 func newRunCommand() *cobra.Command {
 	var (
-		opts                    runner.Options
-		filter                  runner.Filter
-		out                     runOutput
-		failed, resume, rejudge string
-		prefixes                []string
+		req runRequest
+		out runOutput
 	)
 	cmd := &cobra.Command{
 		Use:   "run [SUITE]",
@@ -52,59 +41,104 @@ Ctrl-C stops every child and keeps what has finished.`,
   raydiff run -w cornell -t 'opencl/*' --variant default --variant fast-math
   raydiff run raydiff.toml --repeat 100
   raydiff run raydiff.toml --failed`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: withStore(func(cmd *cobra.Command, st *store.Store, args []string) error {
-			if err := requirePositive(cmd.Flags(), "repeat", "samples", "seed"); err != nil {
+		Args: cobra.MaximumNArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := req.check(cmd.Flags(), args); err != nil {
 				return err
 			}
-			ctx, path := cmd.Context(), optional(args)
-			opts.Workloads, opts.Targets, opts.Variants = filter.Workloads, filter.Targets, filter.Variants
-			return out.watch(cmd, st, func(observer runner.Observer) (*result.Run, error) {
-				opts.Observer = observer
-				id := failed + resume + rejudge
-				if id == "" {
-					return runSuite(ctx, st, path, prefixes, opts)
-				}
-				if id == "latest" && path != "" {
-					id = path
-				}
-				switch earlier, err := findRun(st, id); {
-				case err != nil:
-					return nil, err
-				case resume != "":
-					return runner.Resume(ctx, st, earlier, observer)
-				case rejudge != "":
-					return runner.Rejudge(ctx, st, earlier)
-				default:
-					return runFailed(ctx, st, earlier, filter, opts)
-				}
-			})
-		}),
+			return out.forGit(cmd, withStore(func(cmd *cobra.Command, st *store.Store, args []string) error {
+				return out.watch(cmd, st, func(observer runner.Observer) (*result.Run, error) {
+					req.opts.Observer = observer
+					return req.start(cmd.Context(), st, args)
+				})
+			})(cmd, args))
+		},
 	}
-	flags := cmd.Flags()
+	req.register(cmd)
+	cmd.Flags().BoolVar(&out.gitBisect, "git-bisect", false, "exit with 125 if a cell is an error or nothing could be run, so that git bisect run skips the commit")
+	out.register(cmd)
+	return cmd
+}
+
+func (r *runRequest) register(cmd *cobra.Command) {
+	flags, opts := cmd.Flags(), &r.opts
 	flags.SortFlags = false
-	addFilterFlags(flags, &filter)
+	addFilterFlags(flags, &r.filter)
 	flags.Lookup("variant").Usage = "run under the variant `NAME`: default, fast-math, no-opt or the suite's"
 	flags.IntVar(&opts.Repeat, "repeat", 0, "make `N` attempts at each cell, to measure a flake")
 	flags.BoolVar(&opts.UntilFail, "until-fail", false, fmt.Sprintf("repeat each cell until it fails, up to --repeat or %d times", runner.UntilFailLimit))
 	flags.BoolVar(&opts.NoRetry, "no-retry", false, "do not try a failure again to see whether it is flaky")
-	flags.StringArrayVar(&prefixes, "prefix", nil, "also run on the drivers installed in `DIR`")
+	flags.StringArrayVar(&r.prefixes, "prefix", nil, "also run on the drivers installed in `DIR`")
 	addParamFlags(flags, &opts.Params)
 	flags.Var(pairFlag{&opts.Shard, &opts.Shards, "/"}, "shard", "run part `I/N` of the matrix")
-	flags.StringVar(&failed, "failed", "", "run only the cells that were not good in `RUN`")
-	flags.StringVar(&resume, "resume", "", "finish the interrupted `RUN`")
-	flags.StringVar(&rejudge, "rejudge", "", "judge the outputs of `RUN` by the suite's present rules; nothing is executed")
-	for _, name := range []string{"failed", "resume", "rejudge"} {
+	flags.StringVar(&r.failed, "failed", "", "run only the cells that were not good in `RUN`")
+	flags.StringVar(&r.resume, "resume", "", "finish the interrupted `RUN`")
+	flags.StringVar(&r.rejudge, "rejudge", "", "judge the outputs of `RUN` by the suite's present rules; nothing is executed")
+	for _, name := range earlierRunFlags {
 		flags.Lookup(name).NoOptDefVal = "latest"
 	}
-	cmd.MarkFlagsMutuallyExclusive("failed", "resume", "rejudge")
+	cmd.MarkFlagsMutuallyExclusive(earlierRunFlags...)
+	cmd.MarkFlagsMutuallyExclusive("prefix", "failed")
 	for _, name := range []string{"workload", "target", "variant", "repeat", "until-fail", "no-retry", "size", "samples", "seed", "shard", "prefix"} {
 		cmd.MarkFlagsMutuallyExclusive(name, "resume")
 		cmd.MarkFlagsMutuallyExclusive(name, "rejudge")
 	}
-	flags.BoolVar(&out.gitBisect, "git-bisect", false, "exit with 125 if a cell is an error, so that git bisect run skips the commit")
-	out.register(cmd)
-	return cmd
+}
+
+var earlierRunFlags = []string{"failed", "resume", "rejudge"}
+
+func (r *runRequest) earlier() string { return r.failed + r.resume + r.rejudge }
+
+func (r *runRequest) check(flags *pflag.FlagSet, args []string) error {
+	for _, name := range earlierRunFlags {
+		if flags.Changed(name) && r.earlier() == "" {
+			return fmt.Errorf("--%s= needs a run after it", name)
+		}
+	}
+	if len(args) == 2 && r.earlier() != "latest" {
+		return fmt.Errorf("run takes one suite, and was given %q and %q", args[0], args[1])
+	}
+	return requirePositive(flags, "repeat", "samples", "seed")
+}
+
+func (r *runRequest) start(ctx context.Context, st *store.Store, args []string) (*result.Run, error) {
+	if r.earlier() == "" {
+		r.opts.Workloads, r.opts.Targets, r.opts.Variants = r.filter.Workloads, r.filter.Targets, r.filter.Variants
+		return runSuite(ctx, st, optional(args), r.prefixes, r.opts)
+	}
+	if r.earlier() != "latest" {
+		args = append(args, r.earlier())
+	}
+	switch earlier, err := findRunOfSuite(st, args); {
+	case err != nil:
+		return nil, err
+	case r.resume != "":
+		return runner.Resume(ctx, st, earlier, r.opts.Observer)
+	case r.rejudge != "":
+		return runner.Rejudge(ctx, st, earlier)
+	default:
+		return runFailed(ctx, st, earlier, r.filter, r.opts)
+	}
+}
+
+// findRunOfSuite takes a RUN, a suite, both in either order, or neither.
+func findRunOfSuite(st *store.Store, args []string) (*result.Run, error) {
+	if len(args) < 2 {
+		return findRun(st, optional(args))
+	}
+	path, id := args[0], args[1]
+	if !namesSuite(path) {
+		path, id = id, path
+	}
+	series, err := seriesOf(path)
+	if err != nil {
+		return nil, err
+	}
+	run, err := findRun(st, id)
+	if err == nil && store.SeriesOf(run) != series {
+		return nil, fmt.Errorf("run %s is of the suite %s, not of %s", result.ShortID(run.ID), cmp.Or(run.Suite.Path, run.Suite.Name), path)
+	}
+	return run, err
 }
 
 func runSuite(ctx context.Context, st *store.Store, path string, prefixes []string, opts runner.Options) (run *result.Run, err error) {
@@ -135,41 +169,4 @@ func runFailed(ctx context.Context, st *store.Store, earlier *result.Run, filter
 		return nil, err
 	}
 	return runner.Run(ctx, st, opts)
-}
-
-// watch shows the progress of a run, then its result, and returns its exit status.
-func (o *runOutput) watch(cmd *cobra.Command, st *store.Store, start func(runner.Observer) (*result.Run, error)) error {
-	progress := newProgress(cmd.ErrOrStderr())
-	run, err := start(progress.observer())
-	progress.close()
-	if run == nil {
-		return err
-	}
-	var printErr error
-	if o.json {
-		printErr = printJSON(cmd.OutOrStdout(), run)
-	} else {
-		printRun(cmd.OutOrStdout(), run)
-	}
-	if o.junit != "" {
-		printErr = errors.Join(printErr, writeJUnit(cmd.Context(), st, run, o.junit))
-	}
-	switch {
-	case err != nil || printErr != nil:
-		return errors.Join(err, printErr)
-	case o.gitBisect && slices.ContainsFunc(run.Cells, func(c result.Cell) bool { return c.Status == result.Error }):
-		return errUntestable
-	case !run.Good():
-		return errDiffers
-	}
-	return nil
-}
-
-func writeJUnit(ctx context.Context, st *store.Store, run *result.Run, path string) error {
-	r, err := report.New(report.Subject{Run: run, Files: st}, report.Redacted)
-	if err == nil {
-		// An interrupted run is written too.
-		_, err = r.Save(context.WithoutCancel(ctx), path, report.Export{Form: report.JUnit})
-	}
-	return err
 }

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -39,15 +42,15 @@ func seriesOf(path string) (store.Series, error) {
 	if path == "" {
 		return store.AnySeries, nil
 	}
-	s, err := suite.Load(path)
-	if err != nil {
-		return "", err
-	}
-	return store.SuiteSeries(s.Path), nil
+	identity, err := suite.Identity(path)
+	return store.SuiteSeries(identity), err
 }
 
-// namesSuite tells a suite's path from a run's id.
+// namesSuite tells a suite's path from a run's id. A folder such as "e2e" could be either.
 func namesSuite(arg string) bool {
+	if _, err := os.Stat(filepath.Join(arg, suite.DefaultName)); err == nil && arg != "" {
+		return true
+	}
 	return arg != "latest" && strings.Trim(strings.ToLower(arg), "0123456789abcdef-") != ""
 }
 
@@ -59,9 +62,20 @@ func findRun(st *store.Store, arg string) (*result.Run, error) {
 	}
 	series, err := seriesOf(arg)
 	if err != nil {
-		return nil, fmt.Errorf("%q is not a run's id, and as a suite: %w", arg, err)
+		return nil, err
 	}
-	return st.Latest(series)
+	run, err := st.Latest(series)
+	if errors.Is(err, store.ErrNoRun) {
+		return nil, noRunOf(arg)
+	}
+	return run, err
+}
+
+func noRunOf(arg string) error {
+	if _, err := os.Stat(arg); err != nil {
+		return fmt.Errorf("%q is not a run's id, and as a suite: %w", arg, err)
+	}
+	return fmt.Errorf("%w: %s has not been run as a suite", store.ErrNoRun, arg)
 }
 
 const runArgument = "RUN is the start of a run's id, or a suite file for its latest run. Without it, the latest run is meant."

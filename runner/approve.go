@@ -12,6 +12,7 @@ import (
 
 	"github.com/raydiff/raydiff/render/verdict"
 	"github.com/raydiff/raydiff/runner/judge"
+	"github.com/raydiff/raydiff/runner/memo"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/suite"
@@ -30,27 +31,31 @@ func Replacements(run *result.Run, cells []result.CellKey) ([]result.Replacement
 	}
 	var all []result.Replacement
 	var refusals []error
+	indexed, byPath := memo.IndexRun(run), map[string]result.Replacement{}
 	for _, key := range cells {
-		files, err := replacementsOf(run, run.Cell(key))
+		files, err := replacementsOf(indexed, indexed.CellAt[key])
 		if err != nil {
 			refusals = append(refusals, fmt.Errorf("%s: %w", key, err))
 		}
 		for _, f := range files {
-			switch i := slices.IndexFunc(all, func(r result.Replacement) bool { return r.Path == f.Path }); {
-			case i < 0:
-				all = append(all, f)
-			case all[i].New.Hash != f.New.Hash:
-				refusals = append(refusals, fmt.Errorf("%s and %s would write different contents to %s: choose one of them", all[i].Cell, key, f.Path))
+			switch other, taken := byPath[f.Path]; {
+			case !taken:
+				all, byPath[f.Path] = append(all, f), f
+			case other.New.Hash != f.New.Hash:
+				refusals = append(refusals, fmt.Errorf("%s and %s would write different contents to %s: choose one of them", other.Cell, key, f.Path))
 			}
 		}
 	}
 	if len(refusals) > 0 {
 		return nil, fmt.Errorf("nothing was approved:\n%w", errors.Join(refusals...))
 	}
+	if len(all) == 0 {
+		return nil, errors.New("there is no reference file to write: an output that is compared with an earlier run needs no approval")
+	}
 	return all, nil
 }
 
-func replacementsOf(run *result.Run, c *result.Cell) ([]result.Replacement, error) {
+func replacementsOf(run *memo.Run, c *result.Cell) ([]result.Replacement, error) {
 	if c == nil || c.Shown() == nil {
 		return nil, errors.New("it did not run")
 	}
@@ -67,10 +72,11 @@ func replacementsOf(run *result.Run, c *result.Cell) ([]result.Replacement, erro
 		}
 	}
 	var files []result.Replacement
-	for _, o := range OutputsOf(run.Suite.Workload(c.Workload), run.Target(c.Target), *run.Suite.Variant(c.Variant)) {
+	judgements := memo.Index(a.Judgements, func(j *result.Judgement) string { return j.Output.Name })
+	for _, o := range OutputsOf(run.WorkloadAt[c.Workload], run.Target(c.Target), *run.Suite.Variant(c.Variant)) {
 		for _, f := range judge.Left(o, a) {
-			i := slices.IndexFunc(a.Judgements, func(j result.Judgement) bool { return j.Output.Name == f.Name })
-			if i < 0 || a.Judgements[i].Comparison.Verdict.Passes() {
+			j := judgements[f.Name]
+			if j == nil || j.Comparison.Verdict.Passes() || j.Comparison.Verdict == "" && o.Run != "" {
 				continue
 			}
 			paths := judge.Paths(c.CellKey, o)

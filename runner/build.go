@@ -3,7 +3,12 @@ package runner
 import (
 	"context"
 	"fmt"
+	"maps"
+	"math"
+	"slices"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/raydiff/raydiff/runner/agent"
 	"github.com/raydiff/raydiff/runner/result"
@@ -14,16 +19,48 @@ const buildTimeout = time.Hour
 
 // build is the state of one place that builds put their products in.
 type build struct {
-	turn turn
+	turn turn   // guards made and failure
 	made string // identifies the last build
 	// failure is that build's record, if it failed.
 	failure *result.Attempt
+	// users has a unit taken by each command that runs what was made, or all by a build.
+	users *semaphore.Weighted
+}
+
+const allUsers = math.MaxInt32
+
+func newBuild() (*build, error) {
+	return &build{turn: make(turn, 1), users: semaphore.NewWeighted(allUsers)}, nil
 }
 
 // build brings the workload's program up to date for the variant, and gives
-// command its {build}. A failure breaks the attempt. Where all variants build
-// into one place, nothing else is built there until release is called.
+// command its {build}. A failure breaks the attempt. Nothing else is built
+// into the same place until release is called.
 func (e *execution) build(ctx context.Context, command *agent.Job) (release func(), err error) {
+	builder := e.aside()
+	builder.attempt.Options = e.attempt.Options
+	job := builder.buildJob()
+	command.Build = job.Build
+
+	b, _ := e.station.builds.Get(e.buildPlace(job), newBuild)
+	if err := b.turn.take(ctx); err != nil {
+		return nil, err
+	}
+	defer b.turn.release()
+	if b.made != job.Build {
+		if err := builder.runBuild(ctx, b, job); err != nil {
+			return nil, err
+		}
+	}
+	if f := b.failure; f != nil {
+		a := &e.attempt
+		a.Command, a.ExitCode, a.Stdout, a.Stderr, a.Fault = job.Argv, f.ExitCode, f.Stdout, f.Stderr, f.Fault
+		breakWith(a, result.Error, "the build failed: "+f.Cause)
+	}
+	return func() { b.users.Release(1) }, b.users.Acquire(ctx, 1)
+}
+
+func (e *execution) buildJob() agent.Job {
 	w := e.trial.Workload
 	job := e.commandJob(w.Build)
 	job.Timeout = max(w.Timeout, buildTimeout)
@@ -31,46 +68,44 @@ func (e *execution) build(ctx context.Context, command *agent.Job) (release func
 		job.Dir = e.dir
 	}
 	job.Build = fmt.Sprintf("%q %q %q", job.Argv, job.Env, job.Dir)
-	command.Build = job.Build
+	return job
+}
 
-	place, shared := job.Build, !mentions(append([]string{w.Dir}, w.Command...), "{build}")
-	if shared {
-		place = fmt.Sprintf("%q %q", w.Build, job.Dir)
-		if mentions(w.Command, "{variant}") {
-			place += e.trial.Variant.Name
-		}
+// buildPlace identifies where a build puts its products. Variants have places
+// of their own only if the build and the command are both told which is theirs.
+func (e *execution) buildPlace(job agent.Job) string {
+	w := e.trial.Workload
+	switch place := fmt.Sprintf("%q %q", w.Build, job.Dir); {
+	case e.tells(w.Build, "{build}") && mentions(append([]string{w.Dir}, w.Command...), "{build}"):
+		return job.Build
+	case mentions(w.Build, "{variant}") && mentions(w.Command, "{variant}"):
+		return place + e.trial.Variant.Name
+	default:
+		return place
 	}
-	b, _ := e.station.builds.Get(place, func() (*build, error) { return &build{turn: make(turn, 1)}, nil })
-	if err := b.turn.take(ctx); err != nil {
-		return nil, err
-	}
-	if b.made != job.Build {
-		err = e.runBuild(ctx, b, job)
-	}
-	if f := b.failure; err == nil && f != nil {
-		a := &e.attempt
-		a.Command, a.ExitCode, a.Stdout, a.Stderr, a.Fault = job.Argv, f.ExitCode, f.Stdout, f.Stderr, f.Fault
-		breakWith(a, result.Error, "the build failed: "+f.Cause)
-	}
-	if err != nil || !shared {
-		b.turn.release()
-		return func() {}, err
-	}
-	return b.turn.release, nil
+}
+
+// tells reports whether a program of the workload gets a placeholder: in its arguments, its folder or its environment.
+func (e *execution) tells(argv []string, placeholder string) bool {
+	w := e.trial.Workload
+	return mentions(slices.Concat(argv, []string{w.Dir}, slices.Collect(maps.Values(w.Env)), slices.Collect(maps.Values(e.trial.Variant.Env))), placeholder)
 }
 
 func (e *execution) runBuild(ctx context.Context, b *build, job agent.Job) error {
+	if err := b.users.Acquire(ctx, allUsers); err != nil {
+		return err
+	}
+	defer b.users.Release(allUsers)
 	b.made, b.failure = "", nil
-	builder := e.aside()
-	exit, err := builder.launch(ctx, job)
+	exit, err := e.launch(ctx, job)
 	if err != nil {
 		return err
 	}
 	if !exit.OK() {
-		if b.failure = &builder.attempt; b.failure.Broken == "" {
+		if b.failure = &e.attempt; b.failure.Broken == "" {
 			breakWith(b.failure, result.Fail, fmt.Sprintf("exit status %d", exit.Code))
 		}
 	}
 	b.made = job.Build
-	return builder.nameFault()
+	return e.nameFault()
 }

@@ -35,7 +35,7 @@ func (e *execution) command(ctx context.Context) error {
 	for _, o := range w.Outputs {
 		if o.File != "" {
 			job.Outputs = append(job.Outputs, o.File)
-			if w.Dir != "" && mentions(w.Command, "{out}") {
+			if w.Dir != "" && e.tells(w.Command, "{out}") {
 				job.Outputs = append(job.Outputs, "{out}/"+o.File)
 			}
 		}
@@ -95,9 +95,8 @@ func fromSuite(path string) string {
 	return "{suite}/" + strings.TrimPrefix(path, "./")
 }
 
-func mentions(argv []string, placeholders ...string) bool {
-	text := strings.Join(argv, "\x00")
-	return slices.ContainsFunc(placeholders, func(p string) bool { return strings.Contains(text, p) })
+func mentions(texts []string, placeholder string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, placeholder) })
 }
 
 // expand fills in the placeholders that the agent does not know. On another
@@ -165,7 +164,7 @@ func (e *execution) checkExpectations() error {
 	switch {
 	case expect.Failure && complaint == "":
 		breakWith(a, result.Fail, "succeeded, but is expected to fail")
-	case !expect.Failure && complaint != "":
+	case complaint != "" && (!expect.Failure || a.ExitCode == notFound):
 		breakWith(a, result.Fail, complaint)
 	}
 	return nil

@@ -33,7 +33,7 @@ func Commands(opts Options) string {
 			item("sets", name+"="+env[name])
 		}
 	}
-	for _, w := range chosenWorkloads(opts.Suite, opts.Workloads) {
+	for _, w := range opts.Suite.Workloads {
 		fmt.Fprintf(&b, "workload %s\n", plain.Line(w.Name))
 		item("built-in", w.Builtin)
 		item("kernel", w.Kernel)
@@ -44,7 +44,7 @@ func Commands(opts Options) string {
 		env(w.Env)
 	}
 	for _, v := range opts.Suite.Variants {
-		if (slices.Contains(opts.Variants, v.Name) || v.Name == result.DefaultVariant) && len(v.Options)+len(v.Env) > 0 {
+		if len(v.Options)+len(v.Env) > 0 {
 			fmt.Fprintf(&b, "variant %s\n", plain.Line(v.Name))
 			for _, api := range result.APIs {
 				item(string(api), v.Options[api]...)

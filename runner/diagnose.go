@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
+	"slices"
 
 	"github.com/raydiff/raydiff/runner/agent"
 	"github.com/raydiff/raydiff/runner/fault"
@@ -14,6 +16,9 @@ import (
 
 // logEnds is how much of the start, and of the end, of a stream is searched for a fault, in bytes.
 const logEnds = 2 << 20
+
+// notFound is the exit status of the loader and the shell when a program or its library is missing.
+const notFound = 127
 
 // Streams returns an attempt's standard error and output, or of a long one its start and its end.
 func Streams(files result.Files, a *result.Attempt) (stderr, stdout []byte, err error) {
@@ -56,7 +61,6 @@ func (e *execution) nameFault() error {
 	}
 	f := fault.Find(stderr, stdout)
 	a.Fault, e.lost = f.Line, e.lost || f.Severity == fault.DeviceLost
-	const notFound = 127 // as the loader and the shell exit
 	switch {
 	case f.Severity >= fault.Crash && a.Broken != result.Timeout:
 		breakWith(a, result.Crash, f.Line)
@@ -86,18 +90,9 @@ func (e *execution) noteLoss() error {
 // diagnose completes a judged attempt. A fault outranks the differences that
 // follow from it, and only a kernel that went wrong keeps its compiled code.
 func (l *Lab) diagnose(ctx context.Context, s *station, trial Trial, a *result.Attempt) error {
-	if a.Broken == "" && a.Status != result.Pass {
-		stderr, stdout, err := Streams(l.store, a)
-		if err != nil {
+	if a.Broken == "" {
+		if err := l.findIgnoredFault(trial.Workload, a); err != nil {
 			return err
-		}
-		switch f := fault.Find(stderr, stdout); {
-		case f.Severity >= fault.Crash:
-			a.Fault = f.Line
-			breakWith(a, result.Crash, f.Line)
-		case f.Severity == fault.APIError && a.Status == result.Fail:
-			a.Fault = f.Line
-			breakWith(a, result.Fail, f.Line+"; then "+a.Cause)
 		}
 	}
 	if !tally.Bad(a) {
@@ -110,6 +105,38 @@ func (l *Lab) diagnose(ctx context.Context, s *station, trial Trial, a *result.A
 	a.Code = code
 	if hostErr := (*agent.HostError)(nil); errors.As(err, &hostErr) {
 		return nil
+	}
+	return err
+}
+
+// findIgnoredFault looks for a fault that a workload printed and went on from.
+func (l *Lab) findIgnoredFault(w *result.Workload, a *result.Attempt) error {
+	searched := *a
+	for _, j := range a.Judgements {
+		// A stream that agrees with its reference says what it should.
+		if j.Comparison.Verdict.Passes() && j.Output.Name == result.Stdout {
+			searched.Stdout = result.File{}
+		} else if j.Comparison.Verdict.Passes() && j.Output.Name == result.Stderr {
+			searched.Stderr = result.File{}
+		}
+	}
+	if searched.Stdout.Size+searched.Stderr.Size == 0 {
+		return nil
+	}
+	stderr, stdout, err := Streams(l.store, &searched)
+	f := fault.Find(stderr, stdout)
+	expected := func(pattern string) bool {
+		matched, _ := regexp.MatchString(pattern, f.Line) // the pattern has been used before
+		return matched
+	}
+	switch {
+	case err != nil || slices.ContainsFunc(w.Expect.Pass, expected):
+	case f.Severity >= fault.Crash:
+		a.Fault = f.Line
+		breakWith(a, result.Crash, f.Line)
+	case f.Severity == fault.APIError && a.Status == result.Fail:
+		a.Fault = f.Line
+		breakWith(a, result.Fail, f.Line+"; then "+a.Cause)
 	}
 	return err
 }

@@ -21,6 +21,11 @@ type Inventory struct {
 	Machines []result.Machine `json:"machines"`
 }
 
+// Target returns the target with that id, or nil.
+func (i *Inventory) Target(id string) *result.Target {
+	return (&result.Plan{Targets: i.Targets}).Target(id)
+}
+
 // Targets finds every target of a suite, the built-in one if s is nil, and of
 // the user's settings in storeDir. It loads their drivers and contacts their hosts.
 // With apis it looks only for those.

@@ -28,7 +28,9 @@ func (e *execution) checkHealth(ctx context.Context) error {
 	job := check.workerJob(worker.Job{Health: true, SkipCode: true})
 	job.Timeout = briefTimeout
 	report, err := check.work(ctx, job)
-	healthy := !report.Unfinished && (report.Status == result.Pass || report.Status == result.Skip)
+	// A driver that opens the device, and has no compiler for the check, has shown nothing against it.
+	untested := report.Status == result.Skip || report.Status == result.Error && report.Device.Name != ""
+	healthy := !report.Unfinished && (report.Status == result.Pass || untested)
 	if err == nil && !healthy {
 		e.station.sick.Store(sickKey(e.target), fmt.Sprintf("the device failed its health check after %s: %s",
 			e.trial.key(), cmp.Or(check.attempt.Cause, report.Cause, "it left no report")))

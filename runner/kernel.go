@@ -62,8 +62,9 @@ func (e *execution) workerJob(work worker.Job) agent.Job {
 	work.API, work.Index = e.target.API, e.target.Index
 	job := agent.Job{Env: e.environment(), Outputs: []string{"**"}}
 	if work.Workload.Kernel != "" {
-		job.Inputs = e.inputs()
-		work.Source = job.Inputs[0].Name
+		if job.Inputs = e.inputs(); len(job.Inputs) > 0 {
+			work.Source = job.Inputs[0].Name
+		}
 	}
 	job.Argv = append([]string{agent.Self}, work.Args()...)
 	e.pin(&job)

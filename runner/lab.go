@@ -106,13 +106,11 @@ func (l *Lab) tryAt(ctx context.Context, s *station, trial Trial) (result.Attemp
 	if trial.Logging {
 		outputs = slices.DeleteFunc(outputs, func(o result.Output) bool { return o.Stream != "" })
 	}
-	var a result.Attempt
-	var err error
-	if trial.Number == 1 && trial.Reason == result.ForRun && judge.IsBaseline(trial.key(), outputs) {
-		a, err = l.baseline(ctx, trial.Workload, trial.Target)
-	} else {
-		a, err = l.execute(ctx, s, trial)
+	execute := l.execute
+	if judge.IsBaseline(trial.key(), outputs) && trial.Fill == nil && !trial.Logging {
+		execute = l.executeBaseline
 	}
+	a, err := execute(ctx, s, trial)
 	if err == nil {
 		err = l.judge.Attempt(ctx, trial.key(), outputs, &a)
 	}
@@ -153,6 +151,20 @@ func (l *Lab) baseline(ctx context.Context, w *result.Workload, id string) (resu
 	})
 	if a.HostError {
 		l.baselines.Forget([2]string{w.Name, id})
+	}
+	return a, err
+}
+
+// executeBaseline is execute for the cell that others are compared with. Its first attempt is the
+// baseline. If that broke, the next good one takes its place, or a flake would seem a steady failure.
+func (l *Lab) executeBaseline(ctx context.Context, s *station, trial Trial) (result.Attempt, error) {
+	first, err := l.baseline(ctx, trial.Workload, trial.Target)
+	if err != nil || trial.Number == 1 && trial.Reason == result.ForRun {
+		return first, err
+	}
+	a, err := l.execute(ctx, s, trial)
+	if err == nil && first.Broken != "" && a.Broken == "" {
+		l.baselines.Set([2]string{trial.Workload.Name, trial.Target}, a)
 	}
 	return a, err
 }

@@ -24,7 +24,8 @@ type Options struct {
 	Suite *result.Suite
 	// Workloads and Targets are globs, and Variants are names. None means the usual ones.
 	Workloads, Targets, Variants []string
-	// Cells, if there are any, narrows the matrix to those.
+	// Cells, if there are any, narrows the matrix to those. Their targets are
+	// globs, and a GoogleTest binary stands for all its tests.
 	Cells []result.CellKey
 	// Shard, from 1, chooses one of Shards even parts of the matrix.
 	Shard, Shards int
@@ -38,6 +39,8 @@ type Options struct {
 	Reason result.Reason
 	// Origin is the imported run whose sources and references stand in for the suite's files.
 	Origin string
+	// formerDrivers are an earlier run's. They serve where neither the suite nor the settings have their names.
+	formerDrivers []result.Driver
 
 	Observer
 }

@@ -17,7 +17,8 @@ import (
 // planner fills a run with its workloads, targets and cells.
 type planner struct {
 	*Lab
-	opts *Options
+	opts  *Options
+	asked *asked
 	// obstacles are why some workloads cannot run at all, by their names.
 	obstacles map[string]string
 }
@@ -33,7 +34,7 @@ func (o *Options) check(s *result.Suite, chosen []result.Workload) error {
 		return fmt.Errorf("%s has no workloads", s.Path)
 	}
 	for _, pattern := range o.Workloads {
-		if len(chosenWorkloads(s, []string{pattern})) == 0 {
+		if !slices.ContainsFunc(s.Workloads, func(w result.Workload) bool { return mayChoose(pattern, &w) }) {
 			return noWorkload(s, pattern)
 		}
 	}
@@ -78,44 +79,65 @@ func (p *planner) plan(ctx context.Context) error {
 			return fmt.Errorf("the matrix is over the limit of %d cells: choose fewer workloads, targets or variants", MaxCells)
 		}
 	}
-	if len(run.Cells) == 0 {
+	switch gone := p.asked.unmet(); {
+	case len(gone) > 0 && len(run.Cells) == 0:
+		return fmt.Errorf("nothing to run: the suite no longer has %s", listOf(gone, result.CellKey.String))
+	case len(run.Cells) == 0:
 		return errors.New("nothing to run: none of the chosen workloads runs on the API of a chosen target")
+	case len(gone) > 0:
+		run.Warnings = append(run.Warnings, "the suite no longer has "+listOf(gone, result.CellKey.String))
 	}
-	p.narrow()
-	if len(run.Cells) == 0 && p.opts.Shards == 0 {
-		return errors.New("nothing to run: those cells are no longer in the matrix")
-	}
+	p.keepShard()
+	p.trim()
 	return p.noteVanished()
 }
 
 // prepareWorkloads stores the workloads' sources and expands GoogleTest binaries.
 func (p *planner) prepareWorkloads(ctx context.Context) error {
 	var all []result.Workload
-	paths := map[string]string{}
+	unmatched := slices.Clone(p.opts.Workloads)
+	sources := newGatherer(p.store, p.dir)
 	for _, w := range p.run.Suite.Workloads {
-		err := p.storeSources(&w, paths)
-		if errors.As(err, &missingSource{}) {
-			p.obstacles[w.Name] = err.Error()
-		} else if err != nil {
+		parts, err := p.prepare(ctx, &w, sources)
+		if err != nil {
 			return err
 		}
-		parts := []result.Workload{w}
-		if w.GoogleTest && err == nil && p.run.Origin == "" {
-			if parts, err = p.expandGoogleTest(ctx, &w); err != nil {
-				return err
-			}
-		}
 		for _, part := range parts {
-			if patterns := p.opts.Workloads; len(patterns) == 0 || glob.Any(patterns, w.Name) || glob.Any(patterns, part.Name) || part.Name == w.Name {
-				all = append(all, part)
+			// A binary that did not list its tests may hold those that were chosen.
+			matches := func(pattern string) bool {
+				return glob.Match(pattern, w.Name) || glob.Match(pattern, part.Name) || part.Name == w.Name && mayChoose(pattern, &w)
+			}
+			if len(p.opts.Workloads) == 0 || slices.ContainsFunc(p.opts.Workloads, matches) {
+				all, unmatched = append(all, part), slices.DeleteFunc(unmatched, matches)
 			}
 		}
 	}
-	if len(all) == 0 {
-		return fmt.Errorf("no test matches %q", p.opts.Workloads)
+	if len(unmatched) > 0 {
+		return fmt.Errorf("no workload or test matches %q", unmatched[0])
 	}
 	p.run.Suite.Workloads = all
 	return nil
+}
+
+// prepare returns what one workload of the suite becomes in the plan.
+func (p *planner) prepare(ctx context.Context, w *result.Workload, sources *gatherer) ([]result.Workload, error) {
+	err := p.takeSources(w, sources)
+	if errors.As(err, &missingSource{}) {
+		p.obstacles[w.Name] = err.Error()
+	} else if err != nil {
+		return nil, err
+	}
+	parts := []result.Workload{*w}
+	if !w.GoogleTest || p.run.Origin != "" {
+		return parts, nil
+	}
+	if err == nil {
+		if parts, err = p.expandGoogleTest(ctx, w); err != nil {
+			return nil, err
+		}
+	}
+	p.asked.expand(w.Name, parts)
+	return parts, nil
 }
 
 func (p *planner) targetsOf(w *result.Workload) []result.Target {
@@ -123,30 +145,39 @@ func (p *planner) targetsOf(w *result.Workload) []result.Target {
 }
 
 func (p *planner) addCells(w *result.Workload) {
-	variants := variantsOf(w, p.opts.Variants)
-	for _, t := range p.targetsOf(w) {
-		for _, name := range variants {
-			cell := result.Cell{CellKey: result.CellKey{Workload: w.Name, Target: t.ID, Variant: name}, Status: result.NotRun}
-			_, expressible := optionsFor(w, t.API, p.variant(name))
-			switch skip := tally.New(&p.run.Plan, cell.CellKey).Skipped(); {
-			case skip != nil:
-				cell.Status, cell.Cause, cell.Known = result.Skip, skip.Reason, skip
-			case !expressible:
-				cell.Status, cell.Cause = result.Skip, cannotExpress(t.API, p.variant(name))
-			case p.obstacles[w.Name] != "":
-				cell.Status, cell.Cause = result.Error, p.obstacles[w.Name]
+	add := func(target string, settle func(*result.Cell)) {
+		for _, variant := range variantsOf(w, p.opts.Variants) {
+			cell := result.Cell{CellKey: result.CellKey{Workload: w.Name, Target: target, Variant: variant}, Status: result.NotRun}
+			if p.asked.wants(cell.CellKey) {
+				settle(&cell)
+				p.run.Cells = append(p.run.Cells, cell)
 			}
-			p.run.Cells = append(p.run.Cells, cell)
 		}
 	}
+	for _, t := range p.targetsOf(w) {
+		add(t.ID, func(cell *result.Cell) { p.ruleOut(cell, w, t.API) })
+	}
 	for _, missing := range p.missingTargets(w) {
-		cell := result.Cell{
-			CellKey: result.CellKey{Workload: w.Name, Target: missing, Variant: variants[0]}, Status: result.Error, Cause: p.whyMissing(missing),
-		}
-		if host, _ := splitTarget(missing); w.Optional && len(p.opts.Targets) == 0 && host == "" {
-			cell.Status = result.Skip
-		}
-		p.run.Cells = append(p.run.Cells, cell)
+		add(missing, func(cell *result.Cell) {
+			cell.Status, cell.Cause = result.Error, p.whyMissing(missing)
+			if host, _ := splitTarget(missing); w.Optional && len(p.opts.Targets) == 0 && host == "" {
+				cell.Status = result.Skip
+			}
+		})
+	}
+}
+
+// ruleOut gives its status to a cell that will get no attempt.
+func (p *planner) ruleOut(cell *result.Cell, w *result.Workload, api result.API) {
+	variant := p.variant(cell.Variant)
+	_, expressible := optionsFor(w, api, variant)
+	switch skip := tally.New(&p.run.Plan, cell.CellKey).Skipped(); {
+	case skip != nil:
+		cell.Status, cell.Cause, cell.Known = result.Skip, skip.Reason, skip
+	case !expressible:
+		cell.Status, cell.Cause = result.Skip, cannotExpress(api, variant)
+	case p.obstacles[w.Name] != "":
+		cell.Status, cell.Cause = result.Error, p.obstacles[w.Name]
 	}
 }
 
@@ -156,14 +187,14 @@ func (p *planner) missingTargets(w *result.Workload) []string {
 	var missing []string
 	for _, pattern := range p.opts.Targets {
 		if !slices.ContainsFunc(p.run.Targets, func(t result.Target) bool { return chooses(pattern, &t) }) {
-			missing = append(missing, pattern)
+			missing = appendNew(missing, pattern)
 		}
 	}
 	onlyHere := slices.Equal(w.APIs, []result.API{result.CPU})
 	for _, a := range p.Absences {
 		asked := func(pattern string) bool { return reaches(pattern, a.Host+":") && !slices.Contains(missing, pattern) }
 		if a.Host != "" && p.run.Machine(a.Host) == nil && (len(p.opts.Targets) == 0 && !onlyHere || slices.ContainsFunc(p.opts.Targets, asked)) {
-			missing = append(missing, a.Host+":*")
+			missing = appendNew(missing, a.Host+":*")
 		}
 	}
 	if len(p.opts.Targets) > 0 {
@@ -172,44 +203,52 @@ func (p *planner) missingTargets(w *result.Workload) []string {
 	targets := p.targetsOf(w)
 	if len(w.APIs) == 0 || w.Builtin != "" && w.Optional {
 		if len(targets) == 0 {
-			missing = append(missing, string(APIsOf(w)[0])+"/*")
+			missing = appendNew(missing, string(APIsOf(w)[0])+"/*")
 		}
 		return missing
 	}
 	for _, api := range w.APIs {
 		if !slices.ContainsFunc(targets, func(t result.Target) bool { return t.API == api }) {
-			missing = append(missing, string(api)+"/*")
+			missing = appendNew(missing, string(api)+"/*")
 		}
 	}
 	return missing
 }
 
-// narrow keeps the cells that were asked for, and only what they need of the plan.
-func (p *planner) narrow() {
-	run := p.run
-	asked, workloads, targets := map[result.CellKey]bool{}, map[string]bool{}, map[string]bool{}
-	for _, key := range p.opts.Cells {
-		asked[key] = true
+// keepShard deals the cells out in turn, those of each status apart so that skipped ones tilt
+// no shard. Every shard reports a target that its own machine lacks: no other would notice.
+func (p *planner) keepShard() {
+	if p.opts.Shards == 0 {
+		return
 	}
-	n := -1
-	run.Cells = slices.DeleteFunc(run.Cells, func(c result.Cell) bool {
-		if len(asked) > 0 && !asked[c.CellKey] && run.Target(c.Target) != nil {
-			return true
+	dealt := map[result.Status]int{}
+	p.run.Cells = slices.DeleteFunc(p.run.Cells, func(c result.Cell) bool {
+		if c.Status == result.Error && p.run.Target(c.Target) == nil {
+			return false
 		}
-		if n++; p.opts.Shards > 0 && n%p.opts.Shards != p.opts.Shard-1 {
-			return true
-		}
-		workloads[c.Workload], targets[c.Target] = true, true
-		return false
+		dealt[c.Status]++
+		return (dealt[c.Status]-1)%p.opts.Shards != p.opts.Shard-1
 	})
+}
+
+// trim leaves in the plan only what its cells need.
+func (p *planner) trim() {
+	run := p.run
+	workloads, targets := map[string]bool{}, map[string]bool{}
+	for _, c := range run.Cells {
+		workloads[c.Workload], targets[c.Target] = true, true
+	}
 	run.Suite.Workloads = slices.DeleteFunc(run.Suite.Workloads, func(w result.Workload) bool { return !workloads[w.Name] })
 	run.Targets = slices.DeleteFunc(run.Targets, func(t result.Target) bool { return !targets[t.ID] })
 }
 
 // noteVanished warns of the targets that the suite's last run had, and that were looked for in vain.
 func (p *planner) noteVanished() error {
+	if p.run.Reason == result.ForBisect {
+		return nil
+	}
 	last, err := p.store.Latest(store.SeriesOf(p.run))
-	if errors.Is(err, store.ErrNoRun) || p.run.Reason == result.ForBisect {
+	if errors.Is(err, store.ErrNoRun) {
 		return nil
 	}
 	if err != nil || last.Imported {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/raydiff/raydiff/runner/judge"
+	"github.com/raydiff/raydiff/runner/memo"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/suite"
@@ -35,10 +36,8 @@ func Rejudge(ctx context.Context, st *store.Store, earlier *result.Run) (*result
 	if err != nil {
 		return nil, err
 	}
-	j, err := judge.New(st, run, dir, func(_ context.Context, w *result.Workload, target string) (result.Attempt, error) {
-		return storedBaseline(earlier, w.Name, target), nil
-	})
-	if err != nil {
+	r := &retrial{store: st, earlier: memo.IndexRun(earlier), run: run, workloads: memo.Workloads(&run.Suite), cellsOf: memo.CellsByWorkload(earlier)}
+	if r.judge, err = judge.New(st, run, dir, r.baseline); err != nil {
 		return nil, err
 	}
 	for i := range run.Cells {
@@ -46,17 +45,16 @@ func Rejudge(ctx context.Context, st *store.Store, earlier *result.Run) (*result
 			run.Cells[i] = result.Cell{CellKey: run.Cells[i].CellKey, Status: result.NotRun}
 		}
 	}
-	journal, err := st.Begin(run)
-	if err != nil {
+	if r.journal, err = st.Begin(run); err != nil {
 		return nil, err
 	}
 	for i := 0; i < len(run.Cells) && err == nil; i++ {
-		err = rejudgeCell(ctx, st, j, journal, earlier, run, i)
+		err = r.cell(ctx, i)
 	}
 	if err == nil {
 		run.Finished = time.Now()
 	}
-	return run, cmp.Or(journal.Close(run.Finished), err)
+	return run, cmp.Or(r.journal.Close(run.Finished), err)
 }
 
 // takePresentRules replaces a stored suite's outputs and expectations with those that its file has now.
@@ -69,65 +67,100 @@ func takePresentRules(st *store.Store, stored *result.Suite) error {
 		return err
 	}
 	stored.Text, stored.Expectations, stored.Workloads = now.Text, now.Expectations, slices.Clone(stored.Workloads)
+	present := memo.Workloads(now)
 	for i := range stored.Workloads {
 		w := &stored.Workloads[i]
-		at := slices.IndexFunc(now.Workloads, func(n result.Workload) bool {
-			return n.Name == w.Name || n.GoogleTest && strings.HasPrefix(w.Name, n.Name+"/")
-		})
-		if at >= 0 {
-			w.Outputs = now.Workloads[at].Outputs
+		name := w.Name
+		for w.GoogleTest && present[name] == nil && strings.Contains(name, "/") {
+			name = name[:strings.LastIndex(name, "/")]
+		}
+		if p := present[name]; p != nil {
+			w.Outputs = p.Outputs
 		}
 	}
 	return nil
 }
 
-// storedBaseline returns the outputs of a target that a run had: as references, or as a cell.
-func storedBaseline(run *result.Run, workload, target string) result.Attempt {
+// retrial is a run being judged again.
+type retrial struct {
+	store   *store.Store
+	judge   *judge.Judge
+	journal *store.Journal
+
+	earlier   *memo.Run
+	cellsOf   map[string][]*result.Cell // earlier's
+	run       *result.Run
+	workloads map[string]*result.Workload // run's
+}
+
+// baseline returns the outputs of a target that the earlier run had: as references, or as a cell.
+func (r *retrial) baseline(_ context.Context, w *result.Workload, target string) (result.Attempt, error) {
 	var a result.Attempt
-	for _, c := range run.Cells {
-		if c.Workload != workload || c.Shown() == nil {
-			continue
-		}
-		for _, j := range c.Shown().Judgements {
-			switch ref := j.Reference; {
-			case j.From != target || ref.Hash == "" || slices.Contains(a.Outputs, ref):
-			case ref.Name == result.Stdout:
-				a.Stdout = ref
-			case ref.Name == result.Stderr:
-				a.Stderr = ref
-			default:
-				a.Outputs = append(a.Outputs, ref)
+	seen := map[string]bool{}
+	for _, c := range r.cellsOf[w.Name] {
+		for _, outcome := range c.Outcomes {
+			for _, j := range outcome.Example.Judgements {
+				ref := j.Reference
+				if j.From != target || ref.Hash == "" || seen[ref.Name] {
+					continue
+				}
+				switch seen[ref.Name] = true; ref.Name {
+				case result.Stdout:
+					a.Stdout = ref
+				case result.Stderr:
+					a.Stderr = ref
+				default:
+					a.Outputs = append(a.Outputs, ref)
+				}
 			}
 		}
 	}
-	if len(a.Outputs) > 0 || a.Stdout.Hash != "" || a.Stderr.Hash != "" {
-		return a
+	if len(seen) > 0 {
+		return a, nil
 	}
-	if c := run.Cell(result.CellKey{Workload: workload, Target: target, Variant: result.DefaultVariant}); c != nil && c.Shown() != nil {
-		return *c.Shown()
+	if c := r.earlier.CellAt[result.CellKey{Workload: w.Name, Target: target, Variant: result.DefaultVariant}]; c != nil && c.Shown() != nil {
+		return *judge.BestOf(c), nil
 	}
 	breakWith(&a, result.Error, "it was not part of the run")
-	return a
+	return a, nil
 }
 
-func rejudgeCell(ctx context.Context, st *store.Store, j *judge.Judge, journal *store.Journal, earlier, run *result.Run, position int) error {
-	attempts, err := st.Attempts(earlier.ID, position)
+func (r *retrial) cell(ctx context.Context, position int) error {
+	old, cell := r.earlier.Cells[position], &r.run.Cells[position]
+	attempts, err := r.store.Attempts(r.earlier.ID, position)
 	if err != nil || len(attempts) == 0 {
 		return err
 	}
-	old, cell := earlier.Cells[position], &run.Cells[position]
-	outputs := OutputsOf(run.Suite.Workload(old.Workload), run.Target(old.Target), *run.Suite.Variant(old.Variant))
-	count := tally.New(&run.Plan, old.CellKey)
+	target, variant := r.run.Target(old.Target), *r.run.Suite.Variant(old.Variant)
+	outputs := OutputsOf(r.workloads[old.Workload], target, variant)
+	collected := OutputsOf(r.earlier.WorkloadAt[old.Workload], target, variant)
+	count := tally.New(&r.run.Plan, old.CellKey)
 	for _, a := range attempts {
-		if err := j.Attempt(ctx, old.CellKey, outputs, &a); err != nil {
+		noteUncollected(&a, outputs, collected)
+		if err := r.judge.Attempt(ctx, old.CellKey, outputs, &a); err != nil {
 			return err
 		}
 		count.Add(a)
 		*cell = count.Cell()
-		cell.Variations = old.Variations
-		if err := journal.Add(store.Entry{Position: position, Cell: *cell, Attempt: &a}); err != nil {
+		cell.Variations, cell.Unreached = old.Variations, old.Unreached
+		if old.Unreached && old.Failures == 0 && cell.Failures == 0 {
+			cell.Status, cell.Cause = old.Status, old.Cause // no rule makes up for the attempts that it lacks
+		}
+		if err := r.journal.Add(store.Entry{Position: position, Cell: *cell, Attempt: &a}); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// noteUncollected keeps a workload from being blamed for a file that nobody asked it for at the time.
+func noteUncollected(a *result.Attempt, outputs, collected []result.Output) {
+	for _, o := range outputs {
+		if o.File != "" && !slices.ContainsFunc(collected, func(then result.Output) bool { return then.File == o.File }) {
+			if a.Refused == nil {
+				a.Refused = map[string]string{}
+			}
+			a.Refused[o.File] = "was not kept, because the suite did not name it then: run it again"
+		}
+	}
 }

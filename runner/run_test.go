@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/raydiff/raydiff/render/testenv"
 	"github.com/raydiff/raydiff/runner/child"
@@ -161,5 +162,105 @@ func TestSlowTargetsRunOnlyWhenNamed(t *testing.T) {
 		if got := chooses(pattern, slow); got != want {
 			t.Errorf("%s chooses it: %v", pattern, got)
 		}
+	}
+}
+
+func TestAFaultThatTheSuiteExpectsIsNoCrash(t *testing.T) {
+	s := shellSuite(t, result.CPU, "expected: echo cudaErrorIllegalAddress", "compared: echo cudaErrorIllegalAddress",
+		"named: echo '[ RUN      ] Errors.cudaErrorIllegalAddress'", "unexpected: echo cudaErrorIllegalAddress")
+	s.Workloads[0].Expect.Pass = []string{"IllegalAddress"}
+	s.Workloads[1].Outputs = []result.Output{{Stream: result.Stdout, Reference: result.Reference{Files: []string{"ref.txt"}}}}
+	writeBeside(t, s, "ref.txt", "cudaErrorIllegalAddress\n")
+	run := mustRun(t, newStore(t), Options{Suite: s, NoRetry: true})
+	if got, want := statuses(run), "expected on cpu pass; compared on cpu pass; named on cpu pass; unexpected on cpu crash"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func writeBeside(t *testing.T, s *result.Suite, name, text string) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(filepath.Dir(s.Path), name), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAReferenceTargetThatCrashesOnceIsFlaky(t *testing.T) {
+	s := shellSuite(t, result.CPU, "w: mkdir {suite}/once && kill -SEGV $$; echo 1")
+	s.Workloads[0].Outputs = []result.Output{{Stream: result.Stdout, Reference: result.Reference{Target: "cpu"}}}
+	if c := mustRun(t, newStore(t), Options{Suite: s, Repeat: 4}).Cells[0]; c.Status != result.Flaky || c.Failures != 1 {
+		t.Errorf("%s with %d failures: %s", c.Status, c.Failures, c.Cause)
+	}
+}
+
+func TestACommandMeetsItsOwnVariantsBuild(t *testing.T) {
+	t.Setenv("LD_LIBRARY_PATH", double.Build(t, result.CUDA))
+	// It names {variant} and {build}, but all variants build into one file.
+	s := shellSuite(t, result.CUDA, "w: test $(cat {suite}/built) = {variant} && test -d {build}")
+	s.Workloads[0].Build = []string{"sh", "-c", "echo $RAYDIFF_VARIANT > built"}
+	s.Variants = []result.Variant{{Name: "other"}}
+	if run := mustRun(t, newStore(t), Options{Suite: s, Variants: []string{"default", "other"}, Repeat: 3}); !run.Good() {
+		t.Error(statuses(run))
+	}
+}
+
+func TestCardsShareABuildSideBySide(t *testing.T) {
+	t.Setenv("LD_LIBRARY_PATH", double.Build(t, result.CUDA))
+	s := shellSuite(t, result.CUDA, "w: touch {suite}/seen-$CUDA_VISIBLE_DEVICES; until [ $(ls {suite} | wc -l) = 2 ]; do sleep 0.01; done")
+	s.Workloads[0].Build, s.Workloads[0].Timeout = []string{"true"}, time.Minute
+	if run := mustRun(t, newStore(t), Options{Suite: s, NoRetry: true}); !run.Good() {
+		t.Error(statuses(run))
+	}
+}
+
+func TestCellsThatLackedATargetRunOnceItIsThere(t *testing.T) {
+	st, s := newStore(t), shellSuite(t, result.LevelZero, "w: false")
+	writeBeside(t, s, filepath.Base(s.Path), s.Text)
+	first := mustRun(t, st, Options{Suite: s})
+	t.Setenv("LD_LIBRARY_PATH", double.Build(t, result.LevelZero))
+	opts, err := Again(first, first.Cells, Options{NoRetry: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := statuses(mustRun(t, st, opts)), "w on levelzero/0 fail; w on levelzero/1 fail"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestACardThatCannotCompileTheHealthCheckIsNotSick(t *testing.T) {
+	for _, api := range []result.API{result.CUDA, result.LevelZero} {
+		t.Setenv("LD_LIBRARY_PATH", double.Build(t, api))
+		s := shellSuite(t, api, "hangs: echo ERROR_DEVICE_LOST; exit 1", "innocent: true")
+		if run := mustRun(t, newStore(t), Options{Suite: s, Targets: []string{string(api) + "/0"}, NoRetry: true}); run.Cells[1].Status != result.Pass {
+			t.Errorf("%s: %s", statuses(run), run.Cells[1].Cause)
+		}
+	}
+}
+
+func TestARunIsNotResumedOnOtherInputs(t *testing.T) {
+	st, s := newStore(t), shellSuite(t, result.CPU, "w: sleep 600")
+	s.Workloads[0].Inputs = []string{"scene.txt"}
+	writeBeside(t, s, "scene.txt", "1")
+	ctx, interrupt := context.WithCancel(t.Context())
+	run, _ := Run(ctx, st, Options{Suite: s, Observer: Observer{Planned: func(*result.Run) { interrupt() }}})
+	writeBeside(t, s, "scene.txt", "2")
+	if _, err := Resume(t.Context(), st, run, Observer{}); err == nil || !strings.Contains(err.Error(), "scene.txt is not what it was") {
+		t.Errorf("error = %v", err)
+	}
+}
+
+func TestNewImagesOfChangingSizeDoNotEndTheRun(t *testing.T) {
+	s := shellSuite(t, result.CPU, "w: if mkdir {suite}/once; then echo P2 1 1 9 1; else echo P2 2 1 9 1 2; fi > a.pgm")
+	s.Workloads[0].Outputs = []result.Output{{File: "a.pgm"}}
+	if c := mustRun(t, newStore(t), Options{Suite: s, Repeat: 2}).Cells[0]; len(c.Variations) != 1 {
+		t.Errorf("variations = %+v", c.Variations)
+	}
+}
+
+func TestABundleKeepsOnlyWhatTheUserIsShown(t *testing.T) {
+	bundle := &result.Run{ID: "b", Imported: true, Plan: result.Plan{Suite: *shellSuite(t, result.CPU, "shown: true", "hidden: true")}}
+	bundle.Suite.Variants = []result.Variant{{Name: "no-opt", Options: map[result.API][]string{result.CPU: {"-fplugin=x.so"}}}}
+	opts, err := Again(bundle, []result.Cell{{CellKey: result.CellKey{Workload: "shown", Target: "cpu", Variant: "default"}}}, Options{})
+	if err != nil || len(opts.Suite.Workloads) != 1 || len(opts.Suite.Variants) != 0 || !strings.Contains(Commands(opts), "workload shown") {
+		t.Errorf("suite = %+v, %v", opts.Suite, err)
 	}
 }

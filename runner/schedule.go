@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/raydiff/raydiff/runner/judge"
+	"github.com/raydiff/raydiff/runner/memo"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/tally"
@@ -20,9 +21,10 @@ const maxHostErrors = 3
 // schedule hands a run's attempts to workers, one worker for each card of each station.
 type schedule struct {
 	*Lab
-	journal *store.Journal
-	abort   context.CancelCauseFunc
-	began   time.Time
+	journal   *store.Journal
+	workloads map[string]*result.Workload
+	abort     context.CancelCauseFunc
+	began     time.Time
 
 	mu      sync.Mutex
 	changed *sync.Cond
@@ -47,7 +49,7 @@ type pending struct {
 func (p *pending) lacking() int { return max(0, p.tally.Wanted()-p.tally.Attempts()) }
 
 func newSchedule(l *Lab, journal *store.Journal) *schedule {
-	s := &schedule{Lab: l, journal: journal}
+	s := &schedule{Lab: l, journal: journal, workloads: memo.Workloads(&l.run.Suite)}
 	s.changed = sync.NewCond(&s.mu)
 	return s
 }
@@ -56,7 +58,7 @@ func newSchedule(l *Lab, journal *store.Journal) *schedule {
 func (s *schedule) add(position int, attempts []result.Attempt) {
 	key := s.run.Cells[position].CellKey
 	p := &pending{position: position, tally: tally.New(&s.run.Plan, key)}
-	p.trial = Trial{Workload: s.run.Suite.Workload(key.Workload), Target: key.Target, Variant: s.variant(key.Variant)}
+	p.trial = Trial{Workload: s.workloads[key.Workload], Target: key.Target, Variant: s.variant(key.Variant)}
 	for _, a := range attempts {
 		p.tally.Add(a)
 		p.repeats.Add(&a)

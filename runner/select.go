@@ -82,13 +82,16 @@ func referenceTargets(workloads []result.Workload) []string {
 	return ids
 }
 
-// chosenWorkloads returns the suite's workloads that the globs choose, and the
-// GoogleTest binaries in which they may choose some tests.
+// chosenWorkloads returns the suite's workloads that the globs may choose.
 func chosenWorkloads(s *result.Suite, patterns []string) []result.Workload {
 	return slices.DeleteFunc(slices.Clone(s.Workloads), func(w result.Workload) bool {
-		inside := func(p string) bool { return w.GoogleTest && reaches(p, w.Name+"/") }
-		return len(patterns) > 0 && !glob.Any(patterns, w.Name) && !slices.ContainsFunc(patterns, inside)
+		return len(patterns) > 0 && !slices.ContainsFunc(patterns, func(p string) bool { return mayChoose(p, &w) })
 	})
+}
+
+// mayChoose reports whether a glob chooses a workload, or could choose a test of a GoogleTest binary.
+func mayChoose(pattern string, w *result.Workload) bool {
+	return glob.Match(pattern, w.Name) || w.GoogleTest && reaches(pattern, w.Name+"/")
 }
 
 func noWorkload(s *result.Suite, pattern string) error {
@@ -121,9 +124,7 @@ func variantsOf(w *result.Workload, asked []string) []string {
 	}
 	var distinct []string
 	for _, name := range names {
-		if !slices.Contains(distinct, name) {
-			distinct = append(distinct, name)
-		}
+		distinct = appendNew(distinct, name)
 	}
 	return distinct
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/raydiff/raydiff/render/safefile"
+	"github.com/raydiff/raydiff/runner/memo"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/suite"
@@ -70,12 +71,9 @@ func copyOut(st *store.Store, f result.File, path string) error {
 // missingSource is a kernel or an input that a workload names and that cannot be had.
 type missingSource struct{ error }
 
-// storeSources stores a workload's kernel and inputs, so that every attempt and
-// every host gets the same ones. A file from outside the suite's folder goes by
-// its path from where its glob begins.
-func (l *Lab) storeSources(w *result.Workload, paths map[string]string) error {
+// takeSources adds a workload's kernel and inputs to the run. Those of a bundle's rerun are there already.
+func (l *Lab) takeSources(w *result.Workload, g *gatherer) error {
 	if l.run.Origin != "" {
-		// The bundle's are the run's.
 		if i := slices.IndexFunc(w.Sources, func(name string) bool { return l.sources[name].Hash == "" }); i >= 0 {
 			return missingSource{fmt.Errorf("the bundle's author left out %s", w.Sources[i])}
 		}
@@ -84,63 +82,111 @@ func (l *Lab) storeSources(w *result.Workload, paths map[string]string) error {
 		}
 		return nil
 	}
+	files, err := g.gather(w)
 	w.Sources = nil
-	listed := map[string]bool{}
+	for _, f := range files {
+		if w.Sources = append(w.Sources, f.Name); l.sources[f.Name] != f {
+			l.run.Sources, l.sources[f.Name] = append(l.run.Sources, f), f
+		}
+	}
+	return err
+}
+
+// ChangedSource names a kernel or input of these workloads that is not what the run stored, or returns "".
+func (l *Lab) ChangedSource(workloads ...result.Workload) (string, error) {
+	g := newGatherer(l.store, l.dir)
+	for _, w := range workloads {
+		if l.run.Origin != "" || len(w.Sources) == 0 {
+			continue
+		}
+		files, err := g.gather(&w)
+		if err != nil && !errors.As(err, &missingSource{}) {
+			return "", err
+		}
+		now := memo.Index(files, func(f *result.File) string { return f.Name })
+		for _, name := range w.Sources {
+			if f := now[name]; f == nil || f.Hash != l.sources[name].Hash {
+				return name, nil
+			}
+		}
+	}
+	return "", nil
+}
+
+// gatherer stores workloads' kernels and inputs, each once, so that every attempt and every host gets the same ones.
+type gatherer struct {
+	store  *store.Store
+	dir    string // the suite's folder
+	stored map[string]gathered
+}
+
+type gathered struct {
+	result.File
+	path string
+}
+
+func newGatherer(st *store.Store, dir string) *gatherer {
+	return &gatherer{store: st, dir: dir, stored: map[string]gathered{}}
+}
+
+// gather returns a workload's kernel and then its inputs, or with an error those before it.
+// A file from outside the suite's folder goes by its path from where its glob begins.
+func (g *gatherer) gather(w *result.Workload) (files []result.File, err error) {
 	patterns := w.Inputs
 	if w.Kernel != "" {
 		patterns = append([]string{w.Kernel}, w.Inputs...)
 	}
+	listed := map[string]bool{}
 	for _, pattern := range patterns {
-		base, matches, err := l.match(pattern)
+		base, matches, err := g.match(pattern)
 		if err != nil {
-			return missingSource{err}
+			return files, missingSource{err}
 		}
-		if len(w.Sources)+len(matches) > maxInputs {
-			return missingSource{fmt.Errorf("the inputs are over the limit of %d files; name their folder in dir instead", maxInputs)}
+		if len(files)+len(matches) > maxInputs {
+			return files, missingSource{fmt.Errorf("the inputs are over the limit of %d files; name their folder in dir instead", maxInputs)}
 		}
-		for _, match := range matches {
-			path := filepath.Join(base, match)
-			name := match
-			if rel, err := filepath.Rel(l.dir, path); err == nil && filepath.IsLocal(rel) {
+		for _, name := range matches {
+			path := filepath.Join(base, name)
+			if rel, err := filepath.Rel(g.dir, path); err == nil && filepath.IsLocal(rel) {
 				name = filepath.ToSlash(rel)
 			}
 			if slices.ContainsFunc(w.Outputs, func(o result.Output) bool { return o.File == name }) {
 				continue // a leftover of a run by hand, which would hide a missing output
 			}
-			if err := l.storeSource(name, path, paths); err != nil {
-				return err
+			f, err := g.file(name, path)
+			if err != nil {
+				return files, err
 			}
 			if !listed[name] {
-				w.Sources, listed[name] = append(w.Sources, name), true
+				files, listed[name] = append(files, f), true
 			}
 		}
 	}
-	return nil
+	return files, nil
 }
 
-func (l *Lab) storeSource(name, path string, paths map[string]string) error {
-	if earlier, ok := paths[name]; ok {
-		if earlier != path {
-			return missingSource{fmt.Errorf("%s and %s would both be the input %s", earlier, path, name)}
+func (g *gatherer) file(name, path string) (result.File, error) {
+	if earlier, ok := g.stored[name]; ok {
+		if earlier.path != path {
+			return result.File{}, missingSource{fmt.Errorf("%s and %s would both be the input %s", earlier.path, path, name)}
 		}
-		return nil
+		return earlier.File, nil
 	}
-	f, err := l.store.PutFile(name, path)
+	f, err := g.store.PutFile(name, path)
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) && pathErr.Path == path {
-		return missingSource{err}
+		return f, missingSource{err}
 	}
 	if err == nil {
-		paths[name] = path
-		l.run.Sources, l.sources[name] = append(l.run.Sources, f), f
+		g.stored[name] = gathered{f, path}
 	}
-	return err
+	return f, err
 }
 
 // match returns the files that a path, a folder or a glob stands for, named from base.
-func (l *Lab) match(pattern string) (base string, matches []string, err error) {
+func (g *gatherer) match(pattern string) (base string, matches []string, err error) {
 	base, glob := doublestar.SplitPattern(strings.TrimPrefix(filepath.ToSlash(pattern), "{suite}/"))
-	base = suite.Resolve(l.dir, base)
-	path := suite.Resolve(l.dir, pattern)
+	base = suite.Resolve(g.dir, base)
+	path := suite.Resolve(g.dir, pattern)
 	if info, err := os.Stat(path); err == nil {
 		if base = filepath.Dir(path); !info.IsDir() {
 			return base, []string{info.Name()}, nil

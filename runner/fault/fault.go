@@ -114,13 +114,18 @@ func findIn(log []byte) Fault {
 			}
 			start := bytes.LastIndexByte(log[:from+at], '\n') + 1
 			line, rest, _ := bytes.Cut(log[start:], []byte("\n"))
-			if start < first && patterns()[i].Match(line) {
+			if start < first && !namesTest(line) && patterns()[i].Match(line) {
 				first, found = start, Fault{s.severity, string(bytes.TrimSpace(line)), following(rest, s.detail)}
 			}
 			from = start + len(line) + 1
 		}
 	}
 	return found
+}
+
+// namesTest reports whether a line is GoogleTest's, about a test that may be called after an error.
+func namesTest(line []byte) bool {
+	return len(line) > 12 && line[0] == '[' && line[11] == ']' && len(bytes.Trim(line[1:11], " -=ABCDEFGHIJKLMNOPQRSTUVWXYZ")) == 0
 }
 
 // following joins up to n lines, stopping at a blank one or one of GoogleTest's [ tags ].

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -31,22 +32,30 @@ type Judge struct {
 	run      *result.Run
 	dir      string // the suite's folder
 	baseline Baseline
-	origin   *result.Run // the bundle that is being rerun, or nil
+	// workloads is not asked before the run's plan is complete.
+	workloads func() map[string]*result.Workload
+	// origin has, by workload, the cells of the bundle that is being rerun. It is nil for any other run.
+	origin map[string][]*result.Cell
 
 	files       memo.Map[string, result.File]
-	runs        memo.Map[string, *result.Run]
+	runs        memo.Map[string, *memo.Run]
 	expected    memo.Map[string, expected]
 	comparisons memo.Map[string, verdict.Comparison]
 }
 
 // New returns the judge of a run whose suite is in dir.
-func New(st *store.Store, run *result.Run, dir string, baseline Baseline) (j *Judge, err error) {
-	j = &Judge{store: st, run: run, dir: dir, baseline: baseline}
+func New(st *store.Store, run *result.Run, dir string, baseline Baseline) (*Judge, error) {
+	j := &Judge{store: st, run: run, dir: dir, baseline: baseline}
+	j.workloads = sync.OnceValue(func() map[string]*result.Workload { return memo.Workloads(&run.Suite) })
 	j.comparisons.Limit, j.expected.Limit = 256, 1024
 	if run.Origin != "" {
-		j.origin, err = st.Run(run.Origin)
+		origin, err := st.Run(run.Origin)
+		if err != nil {
+			return nil, err
+		}
+		j.origin = memo.CellsByWorkload(origin)
 	}
-	return j, err
+	return j, nil
 }
 
 // unjudgeable is a fault of a reference or a rule. The workload is not to blame for it.

@@ -16,13 +16,14 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/raydiff/raydiff/render/glob"
+	"github.com/raydiff/raydiff/runner/memo"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/suite"
 )
 
-// Previous stands, as a reference's run, for the last one in which the cell passed.
-const Previous = "previous"
+// NoEarlierPass is the From of an output that is new because the cell has no previous run.
+const NoEarlierPass = "no earlier run passed"
 
 // reference is one accepted content of a file.
 type reference struct {
@@ -107,7 +108,7 @@ func segment(name string) string {
 func (j *Judge) expectedOf(ctx context.Context, cell result.CellKey, o result.Output) (expected, error) {
 	return j.expected.Get(fmt.Sprintf("%q %q", cell, o.Name()), func() (e expected, err error) {
 		switch {
-		case j.origin != nil && (o.Target != string(result.CPU) || j.run.Suite.Workload(cell.Workload).Builtin == ""):
+		case j.origin != nil && (o.Target != string(result.CPU) || j.workloads()[cell.Workload].Builtin == ""):
 			return j.fromBundle(cell, o), nil
 		case o.Target != "":
 			e, err = j.fromTarget(ctx, cell, o)
@@ -184,7 +185,7 @@ func (j *Judge) referenced(pattern string, o result.Output) []string {
 var errBaselineHost = errors.New("its host was lost")
 
 func (j *Judge) fromTarget(ctx context.Context, cell result.CellKey, o result.Output) (expected, error) {
-	a, err := j.baseline(ctx, j.run.Suite.Workload(cell.Workload), o.Target)
+	a, err := j.baseline(ctx, j.workloads()[cell.Workload], o.Target)
 	switch {
 	case err != nil:
 		return expected{}, err
@@ -204,7 +205,9 @@ func (j *Judge) fromTarget(ctx context.Context, cell result.CellKey, o result.Ou
 func fromAttempt(o result.Output, a *result.Attempt, from string) expected {
 	e := expected{references: map[string][]reference{}, source: from}
 	for _, f := range Left(o, a) {
-		e.references[f.Name] = []reference{{f, from}}
+		if f.Hash != "" {
+			e.references[f.Name] = []reference{{f, from}}
+		}
 	}
 	return e
 }
@@ -212,42 +215,62 @@ func fromAttempt(o result.Output, a *result.Attempt, from string) expected {
 func (j *Judge) fromRun(cell result.CellKey, o result.Output) (expected, error) {
 	var earlier *result.Cell
 	var id string
-	if o.Run == Previous {
+	if o.Run == store.Previous {
 		var err error
 		if earlier, id, err = j.store.LastPass(store.SuiteSeries(j.run.Suite.Path), cell, cmp.Or(j.run.JudgedFrom, j.run.ID)); err != nil || earlier == nil {
-			return expected{source: "no earlier run passed"}, err
+			return expected{source: NoEarlierPass}, err
 		}
 	} else {
-		run, err := j.runs.Get(o.Run, func() (*result.Run, error) { return j.store.Run(o.Run) })
+		run, err := j.runs.Get(o.Run, func() (*memo.Run, error) {
+			run, err := j.store.Run(o.Run)
+			if err != nil {
+				return nil, err
+			}
+			return memo.IndexRun(run), nil
+		})
 		if err != nil {
 			return expected{}, unjudgeable{fmt.Errorf("reference_run: %w", err)}
 		}
-		earlier, id = run.Cell(cell), run.ID
+		earlier, id = run.CellAt[cell], run.ID
 	}
 	from := "run " + result.ShortID(id)
 	switch {
 	case earlier == nil || earlier.Shown() == nil:
 		return expected{source: from + " lacks this cell"}, nil
-	case earlier.Shown().Broken != "":
+	case BestOf(earlier).Broken != "":
 		return expected{}, unjudgeable{fmt.Errorf("no reference from %s (%s): %s", from, earlier.Status, earlier.Cause)}
 	}
-	return fromAttempt(o, earlier.Shown(), from), nil
+	return fromAttempt(o, BestOf(earlier), from), nil
+}
+
+// BestOf returns the attempt by which a cell serves as a reference: of a flaky one, not the failure.
+// The cell must have an attempt.
+func BestOf(c *result.Cell) *result.Attempt {
+	for i, o := range c.Outcomes {
+		if o.Example.Status == result.Pass || o.Example.Status == result.New {
+			return &c.Outcomes[i].Example
+		}
+	}
+	return c.Shown()
 }
 
 // fromBundle takes the references that the bundle's own run was judged by:
 // those of the same cell if it has that, or else all that the workload had.
 func (j *Judge) fromBundle(cell result.CellKey, o result.Output) expected {
 	e := expected{references: map[string][]reference{}, source: "the bundle has none"}
-	cells := j.origin.Cells
-	if same := j.origin.Cell(cell); same != nil && same.Shown() != nil && len(same.Shown().Judgements) > 0 {
-		cells = []result.Cell{*same}
+	cells := j.origin[cell.Workload]
+	judged := func(c *result.Cell) bool {
+		return c.CellKey == cell && c.Shown() != nil && len(c.Shown().Judgements) > 0
+	}
+	if i := slices.IndexFunc(cells, judged); i >= 0 {
+		cells = cells[i : i+1]
 	}
 	for _, c := range cells {
 		for _, outcome := range c.Outcomes {
 			for _, old := range outcome.Example.Judgements {
 				name := old.Output.Name
 				known := slices.ContainsFunc(e.references[name], func(r reference) bool { return r.Hash == old.Reference.Hash })
-				if c.Workload == cell.Workload && old.Reference.Hash != "" && !known && doublestar.MatchUnvalidated(o.Name(), name) {
+				if old.Reference.Hash != "" && !known && doublestar.MatchUnvalidated(o.Name(), name) {
 					e.references[name], e.mask = append(e.references[name], reference{old.Reference, old.From + " in the bundle"}), old.Mask
 				}
 			}

@@ -22,6 +22,7 @@ const maxSamples = 8
 // Repeats gathers the outputs of a cell's passing attempts, to tell whether they repeat.
 type Repeats struct {
 	outputs []*repeated
+	byName  map[string]*repeated
 }
 
 type repeated struct {
@@ -37,11 +38,13 @@ func (r *Repeats) Add(a *result.Attempt) {
 		return
 	}
 	for _, j := range a.Judgements {
-		i := slices.IndexFunc(r.outputs, func(o *repeated) bool { return o.first.Output.Name == j.Output.Name })
-		if i < 0 {
-			i, r.outputs = len(r.outputs), append(r.outputs, &repeated{first: j})
+		o := r.byName[j.Output.Name]
+		if o == nil {
+			if o = (&repeated{first: j}); r.byName == nil {
+				r.byName = map[string]*repeated{}
+			}
+			r.outputs, r.byName[j.Output.Name] = append(r.outputs, o), o
 		}
-		o := r.outputs[i]
 		if o.attempts++; j.Output.Hash == o.first.Output.Hash {
 			continue
 		}
@@ -82,17 +85,20 @@ func (o *repeated) variation(ctx context.Context, st *store.Store) (result.Varia
 			continue // a new output need not be readable
 		}
 		largest = max(largest, c.Metrics.MaxAbs)
-		v.Message = fmt.Sprintf("%s is not repeatable: %d of %d attempts differ from the first, by up to %.3g", v.Output, o.unequal, o.attempts, largest)
+		v.Message = fmt.Sprintf("%s is not repeatable: %d of %d attempts differ from the first", v.Output, o.unequal, o.attempts)
 		for _, f := range c.Fields {
 			if f.Differing > 0 && len(fields) < 5 && !slices.Contains(fields, f.Name) {
 				fields = append(fields, f.Name)
 			}
 		}
-		if c.Medium == verdict.Image {
+		if c.Medium == verdict.Image && c.Metrics.Differing > 0 {
 			if counts, err = markUnequal(st, pair, counts); err != nil {
 				return v, err
 			}
 		}
+	}
+	if largest > 0 {
+		v.Message += fmt.Sprintf(", by up to %.3g", largest)
 	}
 	if len(fields) > 0 {
 		v.Message += ", in " + strings.Join(fields, ", ")

@@ -33,9 +33,25 @@ func (m *Map[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 	return v, err
 }
 
+// Set replaces the value of key, which Get has been asked for before.
+func (m *Map[K, V]) Set(key K, v V) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.entries[key] = func() (V, error) { return v, nil }
+}
+
 // Forget drops the value of key.
 func (m *Map[K, V]) Forget(key K) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	delete(m.entries, key)
+}
+
+// Index maps each key to the first item of list that has it. The pointers are into list.
+func Index[K comparable, T any](list []T, key func(*T) K) map[K]*T {
+	index := make(map[K]*T, len(list))
+	for i := len(list) - 1; i >= 0; i-- {
+		index[key(&list[i])] = &list[i]
+	}
+	return index
 }

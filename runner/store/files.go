@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -60,7 +61,7 @@ func (s *Store) PutFile(name, path string) (result.File, error) {
 		return result.File{}, err
 	}
 	if !info.Mode().IsRegular() {
-		return result.File{}, fmt.Errorf("%s is not a regular file", path)
+		return result.File{}, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
 	}
 	src, err := os.Open(path)
 	if err != nil {

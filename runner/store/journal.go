@@ -131,8 +131,12 @@ func (j *Journal) insert(tx *sql.Tx, batch []Entry) error {
 func insertRun(tx *sql.Tx, run *result.Run) (int64, error) {
 	head := *run
 	head.Cells, head.Finished = nil, time.Time{}
-	summary := result.RunSummary{
-		ID: run.ID, Started: run.Started, SuiteName: run.Suite.Name, SuitePath: run.Suite.Path, Imported: run.Imported,
+	summary := struct {
+		result.RunSummary
+		Rejudged bool `json:"rejudged,omitempty"`
+	}{
+		result.RunSummary{ID: run.ID, Started: run.Started, SuiteName: run.Suite.Name, SuitePath: run.Suite.Path, Imported: run.Imported},
+		run.JudgedFrom != "",
 	}
 	var seq int64
 	err := tx.QueryRow(`INSERT INTO runs (id, series, summary, record) VALUES (?, ?, ?, ?) RETURNING seq`,

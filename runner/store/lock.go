@@ -10,12 +10,16 @@ import (
 	"github.com/raydiff/raydiff/runner/result"
 )
 
-const locksDir = "locks"
+const (
+	locksDir = "locks"
+	// claimsDir, within it, has a lock for each run that is being written, or that was killed then.
+	claimsDir = "runs"
+)
 
 func (s *Store) lock(name string) (*flock.Flock, error) {
-	dir := filepath.Join(s.dir, locksDir)
+	path := filepath.Join(s.dir, locksDir, name)
 	// An exclusive lock over NFS needs the file to be open for writing.
-	return flock.New(filepath.Join(dir, name), flock.SetFlag(os.O_CREATE|os.O_RDWR)), s.explain(os.MkdirAll(dir, 0o700))
+	return flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR)), s.explain(os.MkdirAll(filepath.Dir(path), 0o700))
 }
 
 // Hold keeps Prune away, in every process, until release is called. Whoever
@@ -43,7 +47,7 @@ func (s *Store) exclude(name string, busy error) (*flock.Flock, error) {
 
 // claim marks a run as being written by this process.
 func (s *Store) claim(id string) (release func(), err error) {
-	l, err := s.exclude(string(hashOf([]byte(id))), fmt.Errorf("run %s is still going in another raydiff", result.ShortID(id)))
+	l, err := s.exclude(filepath.Join(claimsDir, string(hashOf([]byte(id)))), fmt.Errorf("run %s is still going in another raydiff", result.ShortID(id)))
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 
 // Retention says which runs stay: the latest Runs of each series, every run
 // started after Since if that is set, whatever those take references from, and
-// the last good run of each cell that is failing.
+// the last good run of each cell that is failing or is compared with that run.
 type Retention struct {
 	Runs  int
 	Since time.Time
@@ -62,47 +62,54 @@ func (s *Store) Prune(keep Retention, dry bool) (Pruned, error) {
 		return pruned, nil
 	}
 	_, err = s.db.Exec(`VACUUM`)
-	return pruned, s.explain(errors.Join(err, os.RemoveAll(s.WorkDir())))
+	return pruned, s.explain(errors.Join(err, os.RemoveAll(s.WorkDir()), os.RemoveAll(filepath.Join(s.dir, locksDir, claimsDir))))
 }
 
-// lastGoodRuns finds, for each cell that was not good when it last ran, the run in which it last was.
-const lastGoodRuns = `SELECT DISTINCT id FROM runs JOIN (
-	SELECT max(run) AS latest, max(run) FILTER (WHERE status IN ` + passing + `) AS good
+// lastPasses finds the runs in which a cell last ran and passed, and whether one of those cells has not been good since.
+const lastPasses = `SELECT id, max(good < latest) FROM runs JOIN (
+	SELECT max(run) AS latest, max(run) FILTER (WHERE status IN ` + passing + ` AND ` + executed + `) AS good
 	FROM cells JOIN runs ON seq = run WHERE series != '` + string(bisections) + `' GROUP BY series, workload, target, variant
-) ON seq = good WHERE good < latest`
+) ON seq = good GROUP BY id`
 
 func (s *Store) expired(keep Retention) ([]string, error) {
-	type aged struct {
-		run  result.Run
-		rank int
-	}
-	runs, err := collect(s, func(rows *sql.Rows, a *aged) error { return rows.Scan(asJSON{&a.run}, &a.rank) },
-		`SELECT record, row_number() OVER (PARTITION BY series ORDER BY seq DESC) FROM runs ORDER BY seq DESC`)
+	failingSince := map[string]bool{}
+	err := s.each(func(rows *sql.Rows) error {
+		var id string
+		var failing bool
+		err := rows.Scan(&id, &failing)
+		failingSince[id] = failing
+		return err
+	}, lastPasses)
 	if err != nil {
 		return nil, err
 	}
-	lastGood, err := values[string](s, lastGoodRuns)
 	ids := []string{}
-	sources := map[string]bool{} // short ids; a run comes after those that it draws on
-	for _, id := range lastGood {
-		sources[result.ShortID(id)] = true
-	}
-	for _, a := range runs {
-		recent := !keep.Since.IsZero() && a.run.Started.After(keep.Since)
-		if a.rank > keep.Runs && !recent && !sources[result.ShortID(a.run.ID)] {
-			ids = append(ids, a.run.ID)
-			continue
+	needed := map[string]bool{} // short ids; a run comes after those that it draws on
+	err = s.each(func(rows *sql.Rows) error {
+		var run result.Run
+		var rank int
+		if err := rows.Scan(asJSON{&run}, &rank); err != nil {
+			return err
 		}
-		for _, id := range drawnOn(&a.run) {
-			sources[result.ShortID(id)] = true
+		sources := drawnOn(&run)
+		failing, lastPass := failingSince[run.ID]
+		recent := rank <= keep.Runs || !keep.Since.IsZero() && run.Started.After(keep.Since)
+		if !recent && !failing && !needed[result.ShortID(run.ID)] && (!lastPass || !slices.Contains(sources, Previous)) {
+			ids = append(ids, run.ID)
+			return nil
 		}
-	}
+		for _, id := range sources {
+			needed[result.ShortID(id)] = true
+		}
+		return nil
+	}, `SELECT record, rank FROM runs JOIN (SELECT seq, row_number() OVER (PARTITION BY series ORDER BY seq DESC) AS rank FROM runs)
+		USING (seq) ORDER BY seq DESC`)
 	return ids, err
 }
 
-// drawnOn lists the runs that would be needed to run this one again.
+// drawnOn lists the runs that would be needed to run or judge this one again.
 func drawnOn(run *result.Run) []string {
-	ids := []string{run.Origin}
+	ids := []string{run.Origin, run.JudgedFrom}
 	for _, w := range run.Suite.Workloads {
 		for _, o := range w.Outputs {
 			ids = append(ids, o.Run)

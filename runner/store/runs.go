@@ -54,10 +54,13 @@ func (s *Store) Latest(series Series) (*result.Run, error) {
 	return s.loadFirst(seqs, err, "nothing has been run yet")
 }
 
-// Before returns the run that came before another in its series.
+// Before returns the run that came before another in its series. For an imported run that is
+// the last one imported before it from the same suite, as the earlier of a bundle's two is.
 func (s *Store) Before(run *result.Run) (*result.Run, error) {
-	seqs, err := values[int64](s, `SELECT seq FROM runs WHERE series = ? AND seq < (SELECT seq FROM runs WHERE id = ?)
-		ORDER BY seq DESC LIMIT 1`, SeriesOf(run), run.ID)
+	seqs, err := values[int64](s, `SELECT other.seq FROM runs this JOIN runs other ON other.seq < this.seq
+		WHERE this.id = ? AND (other.series = this.series OR this.summary ->> 'imported' AND other.summary ->> 'imported'
+			AND json_extract(other.summary, '$.suite', '$.suite_path') = json_extract(this.summary, '$.suite', '$.suite_path'))
+		ORDER BY other.seq DESC LIMIT 1`, run.ID)
 	return s.loadFirst(seqs, err, "run "+result.ShortID(run.ID)+" is the first of its suite")
 }
 
@@ -138,14 +141,21 @@ func (s *Store) Keys(series Series) ([]result.CellKey, error) {
 // passing lists, for SQL, the statuses of a cell that nothing was found wrong with.
 const passing = `('` + string(result.Pass) + `', '` + string(result.UnexpectedPass) + `', '` + string(result.New) + `')`
 
-// LastPass returns the cell as it was when it last passed in a series, and that
-// run's id, leaving out the run except. The cell is nil if it never passed.
-func (s *Store) LastPass(series Series, key result.CellKey, except string) (*result.Cell, string, error) {
+// executed is a condition on the table runs that leaves out those that only judged another again.
+const executed = `summary ->> 'rejudged' IS NULL`
+
+// Previous stands, as a reference's run, for the one that LastPass finds.
+const Previous = "previous"
+
+// LastPass returns the cell as it was when it last ran and passed in a series
+// before the run before, and that run's id. The cell is nil if it never passed.
+func (s *Store) LastPass(series Series, key result.CellKey, before string) (*result.Cell, string, error) {
 	var id string
 	cells, err := collect(s, func(rows *sql.Rows, c *result.Cell) error { return rows.Scan(asJSON{c}, &id) },
-		`SELECT cells.record, id FROM cells JOIN runs ON seq = run
-		WHERE series = ? AND workload = ? AND target = ? AND variant = ? AND status IN `+passing+` AND id != ?
-		ORDER BY run DESC LIMIT 1`, series, key.Workload, key.Target, key.Variant, except)
+		`SELECT cells.record, id FROM cells CROSS JOIN runs ON seq = run
+		WHERE series = ? AND workload = ? AND target = ? AND variant = ? AND status IN `+passing+` AND `+executed+`
+			AND run < (SELECT seq FROM runs WHERE id = ?)
+		ORDER BY run DESC LIMIT 1`, series, key.Workload, key.Target, key.Variant, before)
 	if len(cells) == 0 {
 		return nil, "", err
 	}

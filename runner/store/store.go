@@ -137,22 +137,34 @@ func (s *Store) write(change func(*sql.Tx) error) error {
 	return s.explain(tx.Commit())
 }
 
-// collect returns what scan makes of each row of a query.
-func collect[T any](s *Store, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+// each calls visit at each row of a query. visit must not use the store.
+func (s *Store) each(visit func(*sql.Rows) error, query string, args ...any) error {
 	rows, err := s.db.Query(query, args...)
 	if err != nil {
-		return nil, s.explain(err)
+		return s.explain(err)
 	}
 	defer rows.Close()
-	var list []T
 	for rows.Next() {
-		var item T
-		if err := scan(rows, &item); err != nil {
-			return nil, s.explain(err)
+		if err := visit(rows); err != nil {
+			return s.explain(err)
 		}
-		list = append(list, item)
 	}
-	return list, s.explain(rows.Err())
+	return s.explain(rows.Err())
+}
+
+// collect returns what scan makes of each row of a query.
+func collect[T any](s *Store, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+	var list []T
+	err := s.each(func(rows *sql.Rows) error {
+		var item T
+		err := scan(rows, &item)
+		list = append(list, item)
+		return err
+	}, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return list, nil
 }
 
 // values returns the one column of a query.

@@ -176,3 +176,21 @@ func TestANewerOrDamagedStoreIsLeftAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestAnImportedRunFollowsTheOneThatItCameWith(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	var runs []*result.Run
+	for _, suite := range []string{"a", "b", "a"} {
+		run := &result.Run{ID: uuid.NewString(), Imported: true, Plan: result.Plan{Suite: result.Suite{Name: suite}}}
+		if err := s.Import(run, nil, s); err != nil {
+			t.Fatal(err)
+		}
+		runs = append(runs, run)
+	}
+	if got := must(s.Before(runs[2])); got.ID != runs[0].ID {
+		t.Errorf("before it came a run of %s", got.Suite.Name)
+	}
+	if _, err := s.Before(runs[1]); !errors.Is(err, ErrNoRun) {
+		t.Errorf("before the first of its suite: %v", err)
+	}
+}

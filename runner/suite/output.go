@@ -3,6 +3,7 @@ package suite
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -12,6 +13,9 @@ import (
 )
 
 var referencePlaceholders = []string{"suite", "workload", "target", "variant", "file"}
+
+// shortID is the length of what result.ShortID gives.
+const shortID = 8
 
 // IsGlob reports whether an output's file stands for several.
 func IsGlob(file string) bool { return strings.ContainsAny(file, "*?[{") }
@@ -24,7 +28,7 @@ func QuoteGlob(name string) string {
 func (r *reader) output(k key, t outputTable) result.Output {
 	o := result.Output{
 		File: t.File, Stream: t.Stream, Rule: r.rule(k, t),
-		Reference: result.Reference{Files: t.Reference, Target: t.ReferenceTarget, Run: t.ReferenceRun},
+		Reference: result.Reference{Files: t.Reference, Target: t.ReferenceTarget, Run: strings.ToLower(t.ReferenceRun)},
 	}
 	switch {
 	case len(r.givenOf(k, "file", "stream")) != 1:
@@ -35,6 +39,8 @@ func (r *reader) output(k key, t outputTable) result.Output {
 		}
 	case !filepath.IsLocal(t.File):
 		r.note(k.at("file"), "file is %q, and must be a path inside the folder that the workload starts in", t.File)
+	case slices.ContainsFunc(slices.Concat(commandPlaceholders, referencePlaceholders), func(p string) bool { return strings.Contains(t.File, "{"+p+"}") }):
+		r.note(k.at("file"), "file is %q, but takes no placeholders: each attempt has a folder of its own, so one name serves them all", t.File)
 	case !doublestar.ValidatePattern(t.File):
 		r.note(k.at("file"), "%q is not a valid glob", t.File)
 	case t.File == result.Stdout || t.File == result.Stderr:
@@ -44,6 +50,9 @@ func (r *reader) output(k key, t outputTable) result.Output {
 	}
 	if given := r.givenOf(k, "reference", "reference_target", "reference_run"); len(given) > 1 {
 		r.note(k.at(given[1]), "an output takes only one of %s", strings.Join(given, " and "))
+	}
+	if isID := len(o.Run) >= shortID && strings.Trim(o.Run, "0123456789abcdef-") == ""; r.given(k.at("reference_run")) && !isID && o.Run != "previous" {
+		r.note(k.at("reference_run"), `reference_run is %q, and must be "previous" or at least the first %d characters of a run's id`, t.ReferenceRun, shortID)
 	}
 	r.referenceFiles(k.at("reference"), t.File, t.Reference)
 	for pattern, files := range t.References {
@@ -68,6 +77,32 @@ func (r *reader) referenceFiles(k key, output string, files []string) {
 			r.note(k.index(i), `%q matches several files, so its reference needs {file}, as in "ref/{file}"`, output)
 		}
 	}
+}
+
+// checkOverwrite refuses an output that lands on its own reference, and so would always pass.
+func (r *reader) checkOverwrite(k key, dir string, o result.Output) {
+	references := slices.Clone(o.Files)
+	for _, ref := range o.ByTarget {
+		references = append(references, ref.Files...)
+	}
+	written := filepath.Join(followLinks(Resolve(r.dir, dir)), o.File)
+	for _, ref := range references {
+		if followLinks(Resolve(r.dir, strings.ReplaceAll(ref, "{file}", o.File))) == followLinks(written) {
+			r.note(k, "the command would write %s over its own reference: keep the reference in another folder, or leave out dir", o.File)
+			return
+		}
+	}
+}
+
+// followLinks returns the real path of as much of path as exists.
+func followLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(followLinks(dir), filepath.Base(path))
+	}
+	return path
 }
 
 func (r *reader) rule(k key, t outputTable) verdict.Rule {

@@ -43,14 +43,26 @@ func Load(path string) (*result.Suite, error) {
 	if path == "" {
 		return Builtin(), nil
 	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, DefaultName)
-	}
+	path = fileOf(path)
 	text, err := ReadText(path)
 	if err != nil {
 		return nil, err
 	}
 	return Parse(path, text)
+}
+
+func fileOf(path string) string {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return filepath.Join(path, DefaultName)
+	}
+	return path
+}
+
+// Identity returns the Path that a suite would have, be it sound, broken or gone.
+// One suite has one history, by whatever link its folder is reached.
+func Identity(path string) (string, error) {
+	abs, err := filepath.Abs(fileOf(path))
+	return filepath.Join(followLinks(filepath.Dir(abs)), filepath.Base(abs)), err
 }
 
 // SettingsPath is the user's settings file, in the store's folder.
@@ -133,13 +145,9 @@ func Parse(path, text string) (*result.Suite, error) {
 	if err := toml.Unmarshal([]byte(text), &tree); err != nil {
 		return nil, &Mistakes{path, []Mistake{syntaxMistake(err, text)}}
 	}
-	abs, err := filepath.Abs(path)
+	abs, err := Identity(path)
 	if err != nil {
 		return nil, err
-	}
-	// One suite has one history, by whatever link its folder is reached.
-	if dir, err := filepath.EvalSymlinks(filepath.Dir(abs)); err == nil {
-		abs = filepath.Join(dir, filepath.Base(abs))
 	}
 	r := &reader{dir: filepath.Dir(abs), places: locate([]byte(text)), mistyped: map[key]bool{}}
 	var doc document

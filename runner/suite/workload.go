@@ -50,6 +50,9 @@ func (r *reader) workload(k key, t workloadTable) result.Workload {
 		if o.Name() != "" && slices.ContainsFunc(w.Outputs[:i], func(earlier result.Output) bool { return earlier.Name() == o.Name() }) {
 			r.note(k.at("output").index(i), "the output %q is listed twice", o.Name())
 		}
+		if w.Dir != "" && o.File != "" {
+			r.checkOverwrite(k.at("output").index(i), w.Dir, o)
+		}
 	}
 	return w
 }

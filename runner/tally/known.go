@@ -22,8 +22,7 @@ func (t *Tally) first(kind result.ExpectationKind) *result.Expectation {
 // excuse returns an expectation of that kind which covers every bad attempt, or nil.
 func (t *Tally) excuse(kind result.ExpectationKind) *result.Expectation {
 	for i, e := range t.known {
-		uncovered := func(g group) bool { return Bad(&g.Example) && !covers(e.Failures, &g.Example) }
-		if e.Kind == kind && !slices.ContainsFunc(t.groups, uncovered) {
+		if e.Kind == kind && !t.exceeded[i] {
 			return &t.known[i]
 		}
 	}

@@ -17,9 +17,11 @@ const maxOutcomes = 12
 
 // Tally is the count of one cell's attempts so far. Its memory does not grow with their number.
 type Tally struct {
-	plan     *result.Plan
-	key      result.CellKey
-	known    []result.Expectation
+	plan  *result.Plan
+	key   result.CellKey
+	known []result.Expectation
+	// exceeded marks those of known that a bad attempt has gone beyond.
+	exceeded []bool
 	groups   []group
 	rate     result.Rate
 	places   map[string]result.Rate // by node and card
@@ -37,6 +39,7 @@ func New(plan *result.Plan, key result.CellKey) *Tally {
 	t := &Tally{plan: plan, key: key, places: map[string]result.Rate{}}
 	if target := plan.Target(key.Target); target != nil {
 		t.known = suite.Expectations(&plan.Suite, key, target)
+		t.exceeded = make([]bool, len(t.known))
 	}
 	return t
 }
@@ -55,6 +58,9 @@ func (t *Tally) Add(a result.Attempt) {
 	}
 	place := strings.TrimSpace(a.Node + " " + a.Card)
 	t.rate, t.places[place] = count(t.rate, &a), count(t.places[place], &a)
+	for i, e := range t.known {
+		t.exceeded[i] = t.exceeded[i] || Bad(&a) && !covers(e.Failures, &a)
+	}
 
 	sig := Signature(&a)
 	i := slices.IndexFunc(t.groups, func(g group) bool { return g.signature == sig })

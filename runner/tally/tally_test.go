@@ -101,3 +101,18 @@ func TestAFlakeIsGroupedAndTracedToItsCard(t *testing.T) {
 		t.Errorf("outcomes = %+v", c.Outcomes)
 	}
 }
+
+func TestAFailureBeyondTheKnownOneIsSeenAmongManyOutcomes(t *testing.T) {
+	tally := newTally(100, result.Expectation{Kind: result.KnownFailure, Failures: []string{"bias"}})
+	for i := range maxOutcomes + 1 {
+		a := attemptOf('b')
+		a.Judgements[0].Output.Name = fmt.Sprint("frame", i)
+		if i == maxOutcomes {
+			a.Judgements[0].Comparison.Findings[0].Kind = verdict.Outlier
+		}
+		tally.Add(a)
+	}
+	if got := tally.Cell().Status; got != result.Fail {
+		t.Errorf("status = %s", got)
+	}
+}

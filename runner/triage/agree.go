@@ -58,9 +58,9 @@ func (q *inquiry) alike(ctx context.Context, a, b *result.Attempt) (bool, error)
 	switch {
 	case a.Status == result.Pass && b.Status == result.Pass:
 		return true, nil
-	case a.Broken != "" || b.Broken != "" || q.rate.Failures < q.rate.Attempts:
+	case a.Broken != "" || b.Broken != "" || b.Status != result.New && q.rate.Failures < q.rate.Attempts:
 		return tally.Signature(a) == tally.Signature(b), nil
 	}
 	j, err := disagreement(ctx, q.store, a, b)
-	return a.Status == b.Status && (j == nil || j.Comparison.Verdict.Passes()), err
+	return (a.Status == b.Status || a.Status == result.New || b.Status == result.New) && (j == nil || j.Comparison.Verdict.Passes()), err
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/raydiff/raydiff/render/glob"
 	"github.com/raydiff/raydiff/runner"
@@ -68,6 +69,8 @@ type search struct {
 	store   *store.Store
 	drivers []result.Driver
 	apis    []result.API
+	// references are the suite's drivers that the workload takes references from.
+	references []result.Driver
 }
 
 // Bisect finds the first install on which a workload fails.
@@ -107,7 +110,31 @@ func Bisect(ctx context.Context, st *store.Store, opts BisectOptions) (*Bisectio
 	}
 	s.Untested = opts.Installs[good+1 : bad]
 	s.Changes = Changes(s.LastGood.run, s.FirstBad.run, s.LastGood.run.Cells[0].CellKey, s.FirstBad.run.Cells[0].CellKey)
-	return &s.Bisection, nil
+	return &s.Bisection, st.AddExplanation(s.explanation())
+}
+
+// explanation is the result as an explanation of the first bad cell, which takes it into that run's reports.
+func (b *Bisection) explanation() *result.Explanation {
+	bad := b.FirstBad.run
+	e := &result.Explanation{CellKey: bad.Cells[0].CellKey, Run: bad.ID, Started: b.Steps[0].Started}
+	say := func(format string, args ...any) { e.Summary = append(e.Summary, fmt.Sprintf(format, args...)) }
+	say("A bisection of driver installs found %s (%s) to be the last good one, in %d clean attempts, and %s (%s) the first bad one.",
+		b.LastGood.Install, b.LastGood.Version, b.LastGood.Attempts, b.FirstBad.Install, b.FirstBad.Version)
+	if len(b.Untested) > 0 {
+		say("Between them, %s could not run the workload.", join(b.Untested))
+	}
+	for _, c := range b.Changes {
+		say("Changed between them: %s, from %s to %s.", c.What, c.Before, c.After)
+	}
+	for _, step := range b.Steps {
+		if step.Usable() {
+			e.Experiments = append(e.Experiments, result.Experiment{
+				Title:    fmt.Sprintf("on %s (%s)", step.Install, step.Version),
+				Attempts: step.Attempts, Failures: step.Failures, Example: *step.run.Cells[0].Shown(),
+			})
+		}
+	}
+	return e
 }
 
 func (s *search) resolve() error {
@@ -124,10 +151,16 @@ func (s *search) resolve() error {
 	}); w == nil && i >= 0 {
 		w = &all.Workloads[i]
 	}
-	if w == nil {
+	switch {
+	case w == nil && s.opts.Workload == "":
+		return errors.New("the suite has several workloads: name the one that fails")
+	case w == nil:
 		return fmt.Errorf("name the one workload that fails; the suite has none called %q", s.opts.Workload)
 	}
 	s.apis = runner.APIsOf(w)
+	s.references = slices.DeleteFunc(slices.Clone(all.Drivers), func(d result.Driver) bool {
+		return !slices.ContainsFunc(w.Outputs, func(o result.Output) bool { return strings.Contains(o.Target, "/"+d.Name+"/") })
+	})
 	for n, install := range s.opts.Installs {
 		if i := slices.IndexFunc(all.Drivers, func(d result.Driver) bool { return d.Name == install }); i >= 0 {
 			s.drivers = append(s.drivers, all.Drivers[i])
@@ -174,7 +207,7 @@ func (s *search) try(ctx context.Context, index, repeat int, untilFail bool) (St
 	if i := slices.IndexFunc(found.Targets, func(t result.Target) bool {
 		return t.Install == one.Drivers[0].Name && slices.Contains(s.apis, t.API) && glob.Match(s.opts.Target+"*", t.ID)
 	}); i >= 0 {
-		step.Target = found.Targets[i].ID
+		step.Target, one.Drivers = found.Targets[i].ID, suite.MergeDrivers(one.Drivers, s.references)
 		opts := runner.Options{
 			Suite: &one, Targets: []string{step.Target}, Variants: []string{s.opts.Variant},
 			Params: s.opts.Params, Repeat: repeat, UntilFail: untilFail, Reason: result.ForBisect,

@@ -9,26 +9,50 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/raydiff/raydiff/runner/memo"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
 // Changes lists what differs between the circumstances of two cells: device,
 // driver, machine, environment, the workload's own files, its references and rules.
 func Changes(before, after *result.Run, beforeCell, afterCell result.CellKey) []result.Change {
+	var list []result.Change
+	for _, c := range changes(memo.IndexRun(before), memo.IndexRun(after), beforeCell, afterCell) {
+		list = append(list, c.Change)
+	}
+	return list
+}
+
+// change is a Change, with the part of a cell's key that it follows from.
+type change struct {
+	result.Change
+	owner
+}
+
+type owner int
+
+const (
+	ofRun owner = iota
+	ofTarget
+	ofWorkload
+)
+
+func changes(before, after *memo.Run, beforeCell, afterCell result.CellKey) []change {
 	a, b := factsOf(before, beforeCell), factsOf(after, afterCell)
-	var changes []result.Change
+	var list []change
 	seen := map[string]bool{}
 	for _, what := range slices.Concat(a.order, b.order) {
 		old, hadOld := a.values[what]
 		now, hasNow := b.values[what]
-		// A cell that crashed has no judgements, which is not a change of reference.
-		comparable := hadOld && hasNow || !strings.HasPrefix(what, referenceOf) && !strings.HasPrefix(what, ruleOf)
-		if old != now && comparable && !seen[what] {
-			changes = append(changes, result.Change{What: what, Before: cmp.Or(old, "(none)"), After: cmp.Or(now, "(none)")})
+		// A cell that crashed has no judgements, and a missing target no version, which is no change of either.
+		comparable := hadOld && hasNow || !strings.HasPrefix(what, referenceOf) && !strings.HasPrefix(what, ruleOf) && a.placed == b.placed
+		if old.value != now.value && comparable && !seen[what] {
+			c := result.Change{What: what, Before: cmp.Or(old.value, "(none)"), After: cmp.Or(now.value, "(none)")}
+			list = append(list, change{c, max(old.owner, now.owner)})
 		}
 		seen[what] = true
 	}
-	return changes
+	return list
 }
 
 const (
@@ -38,11 +62,18 @@ const (
 
 type facts struct {
 	order  []string
-	values map[string]string
+	values map[string]fact
+	owner  owner // of those that are being added
+	placed bool  // the cell's target was there
+}
+
+type fact struct {
+	value string
+	owner owner
 }
 
 func (f *facts) add(what, value string) {
-	f.order, f.values[what] = append(f.order, what), value
+	f.order, f.values[what] = append(f.order, what), fact{value, f.owner}
 }
 
 func (f *facts) addAll(values map[string]string) {
@@ -53,15 +84,19 @@ func (f *facts) addAll(values map[string]string) {
 	slices.Sort(f.order[start:])
 }
 
-func factsOf(run *result.Run, key result.CellKey) *facts {
-	f := &facts{values: map[string]string{}}
+func factsOf(run *memo.Run, key result.CellKey) *facts {
+	f := &facts{values: map[string]fact{}}
 	if t := run.Target(key.Target); t != nil {
+		f.owner, f.placed = ofTarget, true
 		f.add("driver version", t.Version)
 		f.add("driver", t.Driver)
 		f.add("compiler", t.Compiler)
 		f.add("API version", t.APIVersion)
 		f.add("device", t.Name)
 		f.add("architecture", t.Arch)
+		if t.Host == "" {
+			f.owner = ofRun
+		}
 		if m := run.Machine(t.Host); m != nil {
 			f.add("kernel", m.Kernel)
 			f.add("operating system", m.OS)
@@ -74,34 +109,38 @@ func factsOf(run *result.Run, key result.CellKey) *facts {
 			f.addAll(v.Env)
 		}
 	}
-	if w := run.Suite.Workload(key.Workload); w != nil {
+	f.owner = ofWorkload
+	if w := run.WorkloadAt[key.Workload]; w != nil {
 		f.addWorkload(run, w)
 	}
-	if c := run.Cell(key); c != nil && c.Shown() != nil {
+	if c := run.CellAt[key]; c != nil && c.Shown() != nil {
 		for _, j := range c.Shown().Judgements {
+			if j.Reference.Hash != "" {
+				f.add(referenceOf+j.Output.Name, digest(j.Reference))
+			}
 			rule, _ := json.Marshal(j.Rule) // it was read from JSON
-			f.add(referenceOf+j.Output.Name, digest(j.Reference))
 			f.add(ruleOf+j.Output.Name, string(rule))
 		}
 	}
+	f.owner = ofRun
 	f.add("raydiff", run.Raydiff)
 	return f
 }
 
-func (f *facts) addWorkload(run *result.Run, w *result.Workload) {
+func (f *facts) addWorkload(run *memo.Run, w *result.Workload) {
 	f.add("command", shellquote.Join(w.Command...))
 	f.add("build", shellquote.Join(w.Build...))
 	f.addAll(w.Env)
 	if p := w.Params; p != (result.Params{}) {
 		f.add("size", fmt.Sprintf("%dx%d, %d samples, seed %d", p.Width, p.Height, p.Samples, p.Seed))
 	}
-	used := map[string]bool{}
-	for _, name := range w.Sources {
-		used[name] = true
+	f.add("folder", w.Dir)
+	if w.Timeout > 0 {
+		f.add("time limit", w.Timeout.String())
 	}
-	for _, source := range run.Sources {
-		if used[source.Name] {
-			f.add("content of "+source.Name, digest(source))
+	for _, name := range w.Sources {
+		if source := run.SourceAt[name]; source != nil {
+			f.add("content of "+name, digest(*source))
 		}
 	}
 }

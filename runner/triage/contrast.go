@@ -7,8 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/raydiff/raydiff/render/glob"
 	"github.com/raydiff/raydiff/render/verdict"
 	"github.com/raydiff/raydiff/runner/judge"
+	"github.com/raydiff/raydiff/runner/memo"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -67,21 +69,20 @@ func Contrast(ctx context.Context, files result.Files, before, after Side) (*res
 		return nil, err
 	}
 	c := &result.Contrast{Before: before.String(), After: after.String(), Cells: []result.CellChange{}}
-	explained := map[result.Change]bool{}
+	circumstances := newChangeList(before, after)
 	for i := range news {
-		change := result.CellChange{Kind: result.Added, After: &news[i]}
+		change := result.CellChange{Kind: result.Added, After: &news[i], Detail: news[i].Cause}
 		if at, ok := oldPlaces[after.pairing(news[i].CellKey)]; ok {
 			if change, err = contrastCells(ctx, files, &olds[at], &news[i], c.Before); err != nil {
 				return nil, err
 			}
-			for _, ch := range Changes(before.Run, after.Run, olds[at].CellKey, news[i].CellKey) {
-				if !explained[ch] {
-					c.Changes, explained[ch] = append(c.Changes, ch), true
-				}
-			}
+			circumstances.add(olds[at].CellKey, news[i].CellKey)
+		} else if news[i].Status == result.Error && after.Run.Target(news[i].Target) == nil && ranOn(before.Run, news[i].Target) {
+			change.Kind = result.Regression // its target has gone, and the cell goes by a glob now
 		}
 		c.Cells = append(c.Cells, change)
 	}
+	c.Changes = circumstances.list
 	for i := range olds {
 		if _, ok := newPlaces[before.pairing(olds[i].CellKey)]; !ok {
 			c.Cells = append(c.Cells, result.CellChange{Kind: result.Removed, Before: &olds[i]})
@@ -91,6 +92,40 @@ func Contrast(ctx context.Context, files result.Files, before, after Side) (*res
 		return slices.Index(changeOrder, a.Kind) - slices.Index(changeOrder, b.Kind)
 	})
 	return c, nil
+}
+
+func ranOn(run *result.Run, pattern string) bool {
+	return slices.ContainsFunc(run.Targets, func(t result.Target) bool { return glob.Match(pattern, t.ID) })
+}
+
+// changeList gathers the changes of many pairs of cells, each once. Where there
+// are several targets or workloads, it says whose change it is.
+type changeList struct {
+	before, after *memo.Run
+	manyTargets   bool
+	seen          map[result.Change]bool
+	list          []result.Change
+}
+
+func newChangeList(before, after Side) *changeList {
+	return &changeList{
+		before: memo.IndexRun(before.Run), after: memo.IndexRun(after.Run),
+		manyTargets: after.Target == "" && len(after.Run.Targets) > 1, seen: map[result.Change]bool{},
+	}
+}
+
+func (l *changeList) add(before, after result.CellKey) {
+	for _, c := range changes(l.before, l.after, before, after) {
+		switch {
+		case c.owner == ofTarget && l.manyTargets:
+			c.What += " (" + after.Target + ")"
+		case c.owner == ofWorkload && len(l.after.Suite.Workloads) > 1:
+			c.What += " (" + after.Workload + ")"
+		}
+		if !l.seen[c.Change] {
+			l.list, l.seen[c.Change] = append(l.list, c.Change), true
+		}
+	}
 }
 
 // Alarming reports whether a contrast has a regression, or an output that no longer agrees with the earlier one.
@@ -119,11 +154,13 @@ func contrastCells(ctx context.Context, files result.Files, before, after *resul
 		}
 		speed, pace = contrastSpeed(a, b)
 	}
-	wentWrong := after.Failures > 0 || after.Status == result.Error
+	wentWrong := (after.Failures > 0 || after.Status == result.Error) && !after.Status.Good()
 	switch {
-	case wentWrong && !after.Status.Good() && before.Failures == 0 && before.Status != result.Error,
-		wentWrong && before.Status == result.KnownFail && after.Status != result.KnownFail:
+	case wentWrong && (passed(before) || before.Status == result.New || before.Status == result.KnownFail):
 		change.Kind, change.Detail = result.Regression, after.Cause
+	case passed(after) && after.Attempts < attemptsToRuleOut(before.Rate()):
+		change.Kind = result.StatusChanged
+		change.Detail = fmt.Sprintf("not shown to be fixed, which takes %d clean attempts; was: %s", attemptsToRuleOut(before.Rate()), before.Cause)
 	case passed(after) && (before.Failures > 0 || before.Status == result.Error):
 		change.Kind, change.Detail = result.Fix, "was: "+before.Cause
 	case before.Status != after.Status:
@@ -141,12 +178,13 @@ func contrastCells(ctx context.Context, files result.Files, before, after *resul
 
 func contrastOutputs(ctx context.Context, files result.Files, before, after *result.Attempt, from string) ([]result.Judgement, error) {
 	var pairs []result.Judgement
+	olds := memo.Index(before.Judgements, func(j *result.Judgement) string { return j.Output.Name })
 	for _, j := range after.Judgements {
-		i := slices.IndexFunc(before.Judgements, func(old result.Judgement) bool { return old.Output.Name == j.Output.Name })
-		if i < 0 || j.Output.Hash == "" || before.Judgements[i].Output.Hash == "" {
+		old := olds[j.Output.Name]
+		if old == nil || j.Output.Hash == "" || old.Output.Hash == "" {
 			continue
 		}
-		j.Reference, j.From, j.Comparison = before.Judgements[i].Output, from, verdict.Comparison{Verdict: verdict.Identical, Medium: j.Comparison.Medium}
+		j.Reference, j.From, j.Comparison = old.Output, from, verdict.Comparison{Verdict: verdict.Identical, Medium: j.Comparison.Medium}
 		if j.Reference.Hash != j.Output.Hash {
 			var err error
 			if j.Comparison, err = judge.Compare(ctx, files, j); ctx.Err() != nil {

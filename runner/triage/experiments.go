@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/judge"
 	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/suite"
 	"github.com/raydiff/raydiff/runner/tally"
 	"github.com/raydiff/raydiff/runner/target"
 )
@@ -26,34 +28,65 @@ func (q *inquiry) fillMemory(ctx context.Context) error {
 	if len(q.trial.Workload.Command) > 0 {
 		memory = "heap memory"
 	}
-	var attempts [4]result.Attempt
-	for i := range attempts {
-		trial := q.trial
-		trial.Fill = &fills[i%2]
-		e, err := q.series(ctx, fmt.Sprintf("with %s filled with 0x%08X", memory, *trial.Fill), trial, func(result.Rate) bool { return true })
-		if attempts[i] = e.Example; err != nil || q.untried(e) {
+	var firsts [2]result.Attempt
+	how := ""
+	for i := range 2 * q.fillRounds() {
+		a, tried, err := q.tryFill(ctx, memory, i)
+		if err != nil || !tried {
 			return err
+		}
+		// The first two must differ, and each later one must equal its twin.
+		twin := firsts[i%2]
+		if i < 2 {
+			firsts[i], twin = a, firsts[0]
 		}
 		if i == 0 {
 			continue
 		}
-		// The first two must differ, and each later one must equal its twin.
-		how, err := q.difference(ctx, &attempts[max(0, i-2)], &attempts[i])
-		switch {
+		switch difference, err := q.difference(ctx, &twin, &a); {
 		case err != nil:
 			return err
-		case i == 1 && how == "":
+		case i == 1 && difference == "" && !tally.Bad(&a) && q.rate.Failures == q.rate.Attempts:
+			q.say("It passes with %s filled with either of two patterns, so what is in that memory before it is written plays a part.", memory)
+			return nil
+		case i == 1 && difference == "":
 			q.say("Filling %s with two different patterns changes nothing, so no uninitialised read of them shows.", memory)
 			return nil
-		case i > 1 && how != "":
+		case i == 1:
+			how = difference
+		case difference != "":
 			q.say("Its results vary even with the same pattern in %s, so uninitialised reads cannot be told from that.", memory)
 			return nil
 		}
 	}
-	how, err := q.difference(ctx, &attempts[0], &attempts[1])
 	q.say("It depends on memory that it never wrote: the result repeats with %s filled with zeros (%s) and with 0x%08X (%s), but differs between the two: %s.",
-		memory, attempts[0].Status, fills[1], attempts[1].Status, how)
-	return err
+		memory, firsts[0].Status, fills[1], firsts[1].Status, how)
+	return nil
+}
+
+// fillRounds is how often each pattern is tried. A failure that comes by chance
+// follows the patterns through four rounds less than one time in a hundred.
+func (q *inquiry) fillRounds() int {
+	if q.rate.Failures < q.rate.Attempts {
+		return 4
+	}
+	return 2
+}
+
+// tryFill makes attempt i of those that take the patterns in turn. Those of one pattern are one experiment.
+func (q *inquiry) tryFill(ctx context.Context, memory string, i int) (a result.Attempt, tried bool, err error) {
+	trial := q.trial
+	trial.Fill = &fills[i%2]
+	e, err := q.series(ctx, fmt.Sprintf("with %s filled with 0x%08X", memory, *trial.Fill), trial, func(result.Rate) bool { return true })
+	if err == nil && i >= 2 {
+		q.Experiments = q.Experiments[:len(q.Experiments)-1]
+		first := &q.Experiments[len(q.Experiments)-2+i%2]
+		if first.Failures == 0 {
+			first.Example = e.Example
+		}
+		first.Attempts, first.Failures = first.Attempts+1, first.Failures+e.Failures
+	}
+	return e.Example, !q.untried(e), err
 }
 
 // difference says how two attempts differ in their values or their ends, or returns "".
@@ -73,8 +106,7 @@ func (q *inquiry) difference(ctx context.Context, a, b *result.Attempt) (string,
 func (q *inquiry) tryOtherDrivers(ctx context.Context) error {
 	ids, attempts := []string{q.Target}, []*result.Attempt{q.failure}
 	for _, t := range q.lab.Targets {
-		wanted := runner.Usual(&t) || q.run.Target(t.ID) != nil
-		if t.ID == q.Target || !wanted || !slices.Contains(runner.APIsOf(q.trial.Workload), t.API) {
+		if !q.isPeer(&t) {
 			continue
 		}
 		trial := q.trial
@@ -91,16 +123,36 @@ func (q *inquiry) tryOtherDrivers(ctx context.Context) error {
 	if err != nil || len(ids) == 1 {
 		return err
 	}
+	q.describeGroups(groups, ids, attempts)
+	return nil
+}
+
+// isPeer reports whether another target's result would tell something, and may be sought.
+func (q *inquiry) isPeer(t *result.Target) bool {
+	if t.ID == q.Target || !runner.Usual(t) && q.run.Target(t.ID) == nil || !slices.Contains(runner.APIsOf(q.trial.Workload), t.API) {
+		return false
+	}
+	key := q.CellKey
+	key.Target = t.ID
+	skipped := slices.ContainsFunc(suite.Expectations(&q.run.Suite, key, t), func(e result.Expectation) bool { return e.Kind == result.Skipped })
+	// The reference's own target would pass whatever it gave.
+	return !skipped && !judge.IsBaseline(key, runner.OutputsOf(q.trial.Workload, t, q.trial.Variant))
+}
+
+func (q *inquiry) describeGroups(groups [][]int, ids []string, attempts []*result.Attempt) {
 	var clauses []string
-	passing := 0
+	passing, unjudged := 0, 0
 	for _, group := range groups {
 		names := make([]string, len(group))
 		for i, member := range group {
 			names[i] = ids[member]
 		}
 		verb := plural(len(group), "fails in its own way", "fail alike")
-		if !tally.Bad(attempts[group[0]]) {
+		switch attempts[group[0]].Status {
+		case result.Pass:
 			verb, passing = plural(len(group), "passes", "pass"), passing+len(group)
+		case result.New:
+			verb, unjudged = plural(len(group), "gives", "give")+" something else, with no reference to be judged by", unjudged+len(group)
 		}
 		clauses = append(clauses, join(names)+" "+verb)
 	}
@@ -109,12 +161,11 @@ func (q *inquiry) tryOtherDrivers(ctx context.Context) error {
 		q.say("%s is the odd one out: %s.", q.Target, clauses[0])
 	case passing == len(ids)-1:
 		q.say("It differs on this driver: %s passes.", ids[1])
-	case passing == 0:
+	case passing+unjudged == 0:
 		q.say("No driver passes, which points at the workload or its reference: %s.", strings.Join(clauses, "; "))
 	default:
 		q.say("Across drivers: %s.", strings.Join(clauses, "; "))
 	}
-	return nil
 }
 
 const loggingTitle = "with the driver's logging on"
@@ -145,6 +196,8 @@ func (q *inquiry) turnOnLogging(ctx context.Context) error {
 	switch a := e.Example; {
 	case err != nil:
 		return err
+	case q.untried(e):
+		q.say("With the driver's logging on it does not run: %s.", a.Cause)
 	case a.Fault != "":
 		q.say("With the driver's logging on it says: %s", a.Fault)
 	case e.Failures > 0 || q.failure.Broken == "":

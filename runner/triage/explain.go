@@ -3,11 +3,13 @@ package triage
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"time"
 
 	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/memo"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/tally"
@@ -69,23 +71,40 @@ func Explain(ctx context.Context, st *store.Store, run *result.Run, key result.C
 	return &q.Explanation, st.AddExplanation(&q.Explanation)
 }
 
+// cutShort is a host or a card that was lost during an experiment.
+type cutShort struct{ error }
+
 func (q *inquiry) experiment(ctx context.Context) error {
-	now := (&result.Plan{Targets: q.lab.Targets}).Target(q.Target)
+	if err := q.noteChanges(); err != nil {
+		return err
+	}
+	for _, step := range []func(context.Context) error{q.repeat, q.splitVariant, q.fillMemory, q.dropOptimisation, q.tryOtherDrivers, q.turnOnLogging} {
+		err := step(ctx)
+		if errors.As(err, &cutShort{}) && len(q.Experiments) > 0 {
+			q.say("The experiments were cut short %v.", err)
+			return nil
+		}
+		if err != nil || q.rate.Failures == 0 {
+			return err
+		}
+	}
+	return nil
+}
+
+// noteChanges says in what the experiments are not made as the run was.
+func (q *inquiry) noteChanges() error {
+	now := q.lab.Target(q.Target)
 	if now == nil {
 		return fmt.Errorf("%s is not there now, so nothing can be tried on it", q.Target)
 	}
 	if then := q.run.Target(q.Target); then.Version != now.Version {
 		q.say("The driver is now %s; the run had %s.", now.Version, then.Version)
 	}
-	if err := q.repeat(ctx); err != nil || q.rate.Failures == 0 {
-		return err
+	changed, err := q.lab.ChangedSource(*q.trial.Workload)
+	if changed != "" {
+		q.say("%s has changed since the run. The experiments are given the run's copy; to try the new one, run it first.", changed)
 	}
-	for _, step := range []func(context.Context) error{q.splitVariant, q.fillMemory, q.dropOptimisation, q.tryOtherDrivers, q.turnOnLogging} {
-		if err := step(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
 func (q *inquiry) say(format string, args ...any) {
@@ -106,7 +125,7 @@ func (q *inquiry) series(ctx context.Context, title string, trial runner.Trial, 
 			return e, err
 		}
 		if a.HostError || a.Status == result.NotRun {
-			return e, fmt.Errorf("%s: %s", title, a.Cause)
+			return e, cutShort{fmt.Errorf("when it was tried %s: %s", title, a.Cause)}
 		}
 		if e.Attempts == 0 || e.Failures == 0 && tally.Bad(&a) {
 			e.Example = a
@@ -115,7 +134,7 @@ func (q *inquiry) series(ctx context.Context, title string, trial runner.Trial, 
 			e.Failures++
 		}
 		spent := e.Attempts >= cmp.Or(q.opts.Repeat, mostAttempts) || q.opts.Repeat == 0 && time.Since(start) > experimentBudget
-		if spent || a.Status == result.Skip || enough(result.Rate{Failures: e.Failures, Attempts: e.Attempts}) {
+		if spent || q.untried(e) || enough(result.Rate{Failures: e.Failures, Attempts: e.Attempts}) {
 			q.Experiments = append(q.Experiments, e)
 			return e, nil
 		}
@@ -138,6 +157,8 @@ func attemptsToRuleOut(r result.Rate) int {
 // passes words a clean experiment, with how little it shows if it was cut short.
 func (q *inquiry) passes(e result.Experiment) string {
 	switch {
+	case e.Example.Status == result.New:
+		return "has no reference to be judged by"
 	case e.Attempts < attemptsToRuleOut(q.rate):
 		return fmt.Sprintf("passes %d attempts, too few to be sure", e.Attempts)
 	case e.Attempts > 1:
@@ -160,16 +181,43 @@ func (q *inquiry) repeat(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	switch q.rate = (result.Rate{Failures: e.Failures, Attempts: e.Attempts}); e.Failures {
+	if q.untried(e) {
+		return fmt.Errorf("%s cannot be tried as it was in the run: it is now %s: %s", q.CellKey, e.Example.Status, e.Example.Cause)
+	}
+	if name := q.replacedReference(&e.Example); name != "" {
+		q.say("The reference of %s has changed since the run.", name)
+	}
+	q.rate = result.Rate{Failures: e.Failures, Attempts: e.Attempts}
+	if passes := (result.Rate{Failures: q.cell.Attempts - q.cell.Failures, Attempts: q.cell.Attempts}); !steadySoFar &&
+		e.Failures == e.Attempts && e.Attempts < max(steadyAttempts, attemptsToRuleOut(passes)) {
+		// These are too few to overrule the passes that the run saw.
+		q.rate = result.Rate{Failures: e.Failures + q.cell.Failures, Attempts: e.Attempts + q.cell.Attempts}
+	}
+	switch q.rate.Failures {
 	case 0:
 		q.say("The failure did not come back in %d attempts, which rules out a rate above %s%%; in the run it was: %s.",
 			e.Attempts, result.Percent(q.rate.RuledOut()), q.failure.Cause)
 		return nil
-	case e.Attempts:
+	case q.rate.Attempts:
 		q.say("It fails every time (%d of %d): %s.", e.Failures, e.Attempts, e.Example.Cause)
 	default:
 		q.say("It is intermittent, and failed %s: %s.", q.rate, e.Example.Cause)
 	}
+	if e.Example.Status != q.failure.Status {
+		q.say("In the run it ended in another way (%s): %s.", q.failure.Status, q.failure.Cause)
+	}
 	q.failure = &e.Example
 	return nil
+}
+
+// replacedReference names an output whose reference is now another content of the same file, or returns "".
+func (q *inquiry) replacedReference(now *result.Attempt) string {
+	olds := memo.Index(q.failure.Judgements, func(j *result.Judgement) string { return j.Output.Name })
+	for _, j := range now.Judgements {
+		old := olds[j.Output.Name]
+		if old != nil && old.Reference.Hash != j.Reference.Hash && old.From == j.From && q.lab.Target(j.From) == nil {
+			return j.Output.Name
+		}
+	}
+	return ""
 }

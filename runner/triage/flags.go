@@ -65,37 +65,54 @@ func (q *inquiry) splitVariant(ctx context.Context) error {
 		q.say("It also fails without the options of %s, so they are not the cause.", q.Variant)
 		return nil
 	}
-	var guilty, innocent []string
+	verdict, err := q.blameParts(ctx, parts)
+	if err == nil {
+		q.say("Without the options of %s it %s; %s.", q.Variant, q.passes(e), verdict)
+	}
+	return err
+}
+
+// blameParts tries each part alone, and says which make it fail.
+func (q *inquiry) blameParts(ctx context.Context, parts []part) (string, error) {
+	var guilty, innocent, unsure []string
 	for _, p := range parts {
-		fails, err := q.failsWith(ctx, p)
-		if err != nil {
-			return err
-		}
-		if _, words := q.with(p); fails {
+		trial, words := q.with(p)
+		switch e, err := q.seek(ctx, "with "+words+" alone", trial); {
+		case err != nil:
+			return "", err
+		case q.untried(e) || e.Failures == 0 && e.Attempts < attemptsToRuleOut(q.rate):
+			unsure = append(unsure, words)
+		case e.Failures > 0:
 			guilty = append(guilty, words)
-		} else {
+		default:
 			innocent = append(innocent, words)
 		}
 	}
 	verdict := join(guilty) + " alone makes it fail"
-	if len(guilty) > 1 {
+	var err error
+	switch {
+	case len(guilty) == 0:
+		verdict, err = q.smallestSet(ctx, parts)
+	case len(guilty) > 1:
 		verdict = "each of " + verdict
 	}
-	if len(guilty) == 0 {
-		if verdict, err = q.smallestSet(ctx, parts); err != nil {
-			return err
-		}
-	} else if len(innocent) > 0 {
+	if len(guilty) > 0 && len(innocent) > 0 {
 		verdict += ", while " + join(innocent) + " alone " + plural(len(innocent), "does", "do") + " not"
 	}
-	q.say("Without the options of %s it %s; %s.", q.Variant, q.passes(e), verdict)
-	return nil
+	if len(unsure) > 0 {
+		verdict += "; " + join(unsure) + " could not be tried alone, or not often enough"
+	}
+	return verdict, err
 }
 
 // smallestSet drops, one at a time, each part that the failure does not need.
 func (q *inquiry) smallestSet(ctx context.Context, parts []part) (string, error) {
 	if fails, err := q.failsWith(ctx, parts...); err != nil || !fails {
-		return "it takes the whole of " + strings.Join(q.trial.Variant.Options[q.api], " ") + ", which does more than the switches that it implies", err
+		own := q.trial.Variant.Options[q.api]
+		if together, _ := q.with(parts...); slices.Equal(together.Variant.Options[q.api], own) {
+			return "but the failure did not come back with them either, so nothing can be blamed", err
+		}
+		return "it takes the whole of " + strings.Join(own, " ") + ", which does more than the switches that it implies", err
 	}
 	for i := 0; i < len(parts) && len(parts) > 2; {
 		rest := slices.Delete(slices.Clone(parts), i, i+1)
@@ -128,6 +145,8 @@ func (q *inquiry) dropOptimisation(ctx context.Context) error {
 		return err
 	case e.Failures > 0:
 		q.say("Without optimisation (%s) it still fails.", words)
+	case e.Attempts < attemptsToRuleOut(q.rate):
+		q.say("Without optimisation (%s) it %s.", words, q.passes(e))
 	default:
 		q.say("Without optimisation (%s) it %s: the optimiser is at fault, or exposes what the code must not rely on.", words, q.passes(e))
 	}

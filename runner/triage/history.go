@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/memo"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 )
@@ -14,33 +15,81 @@ import (
 // lookBack is the number of runs in which the last good one is sought.
 const lookBack = 5000
 
-// History returns a cell's last limit points up to a run, and the runs between which it went bad.
+// Historian reads the histories of a run's cells, and loads each run that they need once.
+type Historian struct {
+	store *store.Store
+	run   *result.Run
+	runs  memo.Map[string, *memo.Run]
+}
+
+// NewHistorian returns the historian of a run's suite, up to that run.
+func NewHistorian(st *store.Store, run *result.Run) *Historian {
+	return &Historian{store: st, run: run, runs: memo.Map[string, *memo.Run]{Limit: 64}}
+}
+
+// History is Historian.History for one cell.
 func History(st *store.Store, run *result.Run, key result.CellKey, limit int) (*result.History, error) {
-	series := store.SeriesOf(run)
-	points, err := st.Points(series, key, run.ID, limit)
-	h := &result.History{CellKey: key, Points: slices.Clone(points)}
-	slices.Reverse(h.Points)
-	if h.LastGood, h.FirstBad = streak(points); err == nil && h.FirstBad != nil && h.LastGood == nil && len(points) == limit {
-		points, err = st.Points(series, key, run.ID, max(limit, lookBack))
-		h.LastGood, h.FirstBad = streak(points)
+	return NewHistorian(st, run).History(key, limit)
+}
+
+// History returns a cell's last limit points, and the runs between which it went bad.
+func (hs *Historian) History(key result.CellKey, limit int) (*result.History, error) {
+	h := &result.History{CellKey: key}
+	if hs.run.Reason == result.ForBisect {
+		// Other bisections' runs are of other suites and installs.
+		if c := hs.run.Cell(key); c != nil {
+			h.Points = []result.Point{hs.run.Point(c)}
+		}
+		return h, nil
+	}
+	series := store.SeriesOf(hs.run)
+	points, err := hs.store.Points(series, key, hs.run.ID, limit)
+	if err == nil {
+		h.Points = slices.Clone(points)
+		slices.Reverse(h.Points)
+		err = hs.frame(h, points)
+	}
+	if err == nil && h.FirstBad != nil && h.LastGood == nil && len(points) == limit {
+		if points, err = hs.store.Points(series, key, hs.run.ID, max(limit, lookBack)); err == nil {
+			err = hs.frame(h, points)
+		}
 	}
 	if err != nil || h.LastGood == nil {
 		return h, err
 	}
-	good, err := st.Run(h.LastGood.Run)
+	return h, hs.describe(h)
+}
+
+func (hs *Historian) load(id string) (*memo.Run, error) {
+	return hs.runs.Get(id, func() (run *memo.Run, err error) {
+		loaded := hs.run
+		if id != loaded.ID {
+			if loaded, err = hs.store.Run(id); err != nil {
+				return nil, err
+			}
+		}
+		return memo.IndexRun(loaded), nil
+	})
+}
+
+// describe says what changed from the last good run to the first bad one.
+func (hs *Historian) describe(h *result.History) error {
+	good, err := hs.load(h.LastGood.Run)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	bad, err := st.Run(h.FirstBad.Run)
+	bad, err := hs.load(h.FirstBad.Run)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	h.Changes = Changes(good, bad, key, key)
-	if rate := bad.Cell(key).Rate(); h.LastGood.Attempts < attemptsToRuleOut(rate) {
+	for _, c := range changes(good, bad, h.CellKey, h.CellKey) {
+		h.Changes = append(h.Changes, c.Change)
+	}
+	if needed := attemptsToRuleOut(result.Rate{Failures: h.FirstBad.Failures, Attempts: h.FirstBad.Attempts}); h.LastGood.Attempts < needed {
 		h.Warning = fmt.Sprintf("The failure is intermittent, so the last good run may have missed it: it had %d of the %d attempts that would rule it out.",
-			h.LastGood.Attempts, attemptsToRuleOut(rate))
+			h.LastGood.Attempts, needed)
 	}
-	return h, nil
+	return nil
 }
 
 // Histories returns the history of each cell that a filter chooses among all that the run's suite has had.
@@ -50,11 +99,12 @@ func Histories(st *store.Store, run *result.Run, filter runner.Filter, limit int
 		return nil, err
 	}
 	var histories []*result.History
+	historian := NewHistorian(st, run)
 	for _, key := range keys {
 		if !filter.Chooses(key) {
 			continue
 		}
-		h, err := History(st, run, key, limit)
+		h, err := historian.History(key, limit)
 		if err != nil {
 			return nil, err
 		}
@@ -68,19 +118,35 @@ func Histories(st *store.Store, run *result.Run, filter runner.Filter, limit int
 	return histories, nil
 }
 
-// streak frames the bad points at the head of a list that starts with the
-// latest. Runs in which the cell could not start say nothing of a later failure.
-func streak(points []result.Point) (lastGood, firstBad *result.Point) {
+// frame finds the ends of the streak of bad points at the head of a list that starts
+// with the latest. Runs in which the cell could not start say nothing of a later failure.
+func (hs *Historian) frame(h *result.History, points []result.Point) error {
 	for i, p := range points {
 		switch {
 		case p.Status == result.Error && points[0].Status != result.Error:
 		case p.Failures > 0 || p.Status == result.Error:
-			firstBad = &points[i]
-		case firstBad == nil:
-			return nil, nil
+			h.FirstBad = &points[i]
+		case h.FirstBad == nil:
+			return nil
 		case p.Status == result.Pass || p.Status == result.UnexpectedPass:
-			return &points[i], firstBad
+			h.LastGood = &points[i]
+			return nil
+		case p.Status == result.New:
+			// It was good if its output became the reference.
+			bad, err := hs.load(h.FirstBad.Run)
+			if err != nil {
+				return err
+			}
+			if isReference(p.Output, bad.CellAt[h.CellKey]) {
+				h.LastGood = &points[i]
+				return nil
+			}
 		}
 	}
-	return nil, firstBad
+	return nil
+}
+
+func isReference(f result.File, c *result.Cell) bool {
+	return f.Hash != "" && c != nil && c.Shown() != nil &&
+		slices.ContainsFunc(c.Shown().Judgements, func(j result.Judgement) bool { return j.Reference.Hash == f.Hash })
 }

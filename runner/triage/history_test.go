@@ -73,6 +73,8 @@ func TestKindsOfChange(t *testing.T) {
 	}{
 		{result.Pass, result.Crash, time.Second, result.Regression},
 		{result.Pass, result.Error, time.Second, result.Regression},
+		{result.NotRun, result.Fail, time.Second, result.StatusChanged},
+		{result.Skip, result.Fail, time.Second, result.StatusChanged},
 		{result.Timeout, result.Pass, time.Second, result.Fix},
 		{result.Fail, result.Crash, time.Second, result.StatusChanged},
 		{result.Pass, result.Pass, 2 * time.Second, result.Slower},
@@ -87,6 +89,15 @@ func TestKindsOfChange(t *testing.T) {
 		if kinds[c.want] != 1 || kinds[result.Removed] != 1 || Alarming(got) != (c.want == result.Regression) {
 			t.Errorf("%s to %s in %v: %v, want %s and a removed cell", c.before, c.after, c.kernel, kinds, c.want)
 		}
+	}
+}
+
+func TestALostTargetIsARegression(t *testing.T) {
+	st := openStore(t)
+	lost := &result.Run{Cells: []result.Cell{{CellKey: result.CellKey{Workload: "w0", Target: "hip/*", Variant: "default"}, Status: result.Error}}}
+	got, err := Contrast(t.Context(), st, Side{Run: addRun(t, st, 1, result.Pass, "1", 0)}, Side{Run: lost})
+	if err != nil || !Alarming(got) {
+		t.Errorf("%+v, %v", got, err)
 	}
 }
 

@@ -31,9 +31,9 @@ func Subject(st *store.Store, run *result.Run, cells []result.CellKey) (report.S
 	slices.SortStableFunc(chosen, func(a, b result.Cell) int {
 		return slices.Index(result.Statuses, a.Status) - slices.Index(result.Statuses, b.Status)
 	})
-	mentioned := map[string]bool{run.ID: true}
+	mentioned, historian := map[string]bool{run.ID: true}, triage.NewHistorian(st, run)
 	for _, c := range chosen[:min(len(chosen), mostHistories)] {
-		h, err := triage.History(st, run, c.CellKey, historyLength)
+		h, err := historian.History(c.CellKey, historyLength)
 		if err != nil {
 			return s, err
 		}

@@ -56,9 +56,10 @@ func (d *draft) addCTest(ctx context.Context, dir string) error {
 func (d *draft) freeName(name string) string {
 	name = plain.Line(name)
 	free := name
-	for n := 2; d.suite.Workload(free) != nil; n++ {
+	for n := 2; d.named[free]; n++ {
 		free = fmt.Sprintf("%s (%d)", name, n)
 	}
+	d.named[free] = true
 	return free
 }
 

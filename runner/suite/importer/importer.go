@@ -23,6 +23,7 @@ type Imported struct {
 type draft struct {
 	api      result.API
 	suite    result.Suite
+	named    map[string]bool
 	warnings []string
 }
 
@@ -44,7 +45,7 @@ func Import(ctx context.Context, path string, api result.API) (Imported, error) 
 	if err != nil {
 		return Imported{}, err
 	}
-	d := &draft{api: api}
+	d := &draft{api: api, named: map[string]bool{}}
 	if _, statErr := os.Stat(filepath.Join(path, "CTestTestfile.cmake")); statErr == nil {
 		err = d.addCTest(ctx, path)
 	}

@@ -61,6 +61,9 @@ func litWorkload(dir, text string) (result.Workload, error) {
 		}
 	}
 	steps := slices.Concat(lines["PREPARE"], lines["RUN"])
+	for i := 0; i < len(steps) && len(steps) > 1; i++ {
+		steps[i] = "( " + steps[i] + " )" // or a step with a semicolon would hide the failure of the one before
+	}
 	script := strings.ReplaceAll(strings.Join(steps, " && "), "%S", shellquote.Join(dir))
 	w.Command = []string{"sh", "-c", "exec 2>&1; " + script}
 	return w, nil

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/raydiff/raydiff/render/plain"
+	"github.com/raydiff/raydiff/runner"
+	"github.com/raydiff/raydiff/runner/report"
+	"github.com/raydiff/raydiff/runner/result"
+	"github.com/raydiff/raydiff/runner/store"
+)
+
+// The exit statuses by which git bisect run skips a commit, and gives up.
+const (
+	errUntestable = exitCode(125)
+	errAbandoned  = exitCode(130)
+)
+
+// runOutput is how the commands that make a run report it.
+type runOutput struct {
+	json      bool
+	junit     string
+	gitBisect bool
+}
+
+func (o *runOutput) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&o.json, "json", false, "print the run as JSON")
+	flags.StringVar(&o.junit, "junit", "", "also write the run to `FILE` as JUnit XML")
+}
+
+// watch shows the progress of a run, then its result, and returns its exit status.
+func (o *runOutput) watch(cmd *cobra.Command, st *store.Store, start func(runner.Observer) (*result.Run, error)) error {
+	progress := newProgress(cmd.ErrOrStderr())
+	run, err := start(progress.observer())
+	progress.close()
+	if run == nil {
+		return err
+	}
+	// The file comes first, since a reader that closes the pipe ends this process.
+	if o.junit != "" {
+		err = errors.Join(err, writeJUnit(cmd.Context(), st, run, o.junit))
+	}
+	if o.json {
+		err = errors.Join(err, printJSON(cmd.OutOrStdout(), run))
+	} else {
+		printRun(cmd.OutOrStdout(), run)
+	}
+	switch {
+	case err != nil:
+		return err
+	case o.gitBisect && slices.ContainsFunc(run.Cells, func(c result.Cell) bool { return c.Status == result.Error }):
+		return errUntestable
+	case !run.Good():
+		return errDiffers
+	}
+	return nil
+}
+
+// forGit keeps a job that could not be done from exiting with 2, which git bisect run takes for a bad commit.
+func (o *runOutput) forGit(cmd *cobra.Command, err error) error {
+	if _, reported := errors.AsType[exitCode](err); err == nil || reported || !o.gitBisect {
+		return err
+	}
+	if errors.Is(err, context.Canceled) {
+		return errAbandoned
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "raydiff:", plain.Text(err.Error()))
+	return errUntestable
+}
+
+func writeJUnit(ctx context.Context, st *store.Store, run *result.Run, path string) error {
+	r, err := report.New(report.Subject{Run: run, Files: st}, report.Redacted)
+	if err == nil {
+		// An interrupted run is written too.
+		_, err = r.Save(context.WithoutCancel(ctx), path, report.Export{Form: report.JUnit})
+	}
+	return err
+}
