@@ -43,13 +43,19 @@ func (j *judge) findLines() {
 }
 
 func (j *judge) reportBias(h hit) {
-	// What is left around an earlier finding is that finding's fringe.
-	if !slices.ContainsFunc(j.explained, func(known image.Rectangle) bool { return 2*area(known.Intersect(h.core)) > area(known) }) {
-		r := j.refine(h.core.Intersect(j.pair.Bounds()))
-		j.report(verdict.Bias, r, "%s %s", j.regionName(r), j.describeMeans(r))
+	r := j.refine(h.core)
+	// What is left around an earlier region of bias is that region's fringe.
+	fringe := func(f verdict.Finding) bool { return f.Kind == verdict.Bias && overlap(f.Region.Bounds(), r) }
+	if j.isExplained(r) || slices.ContainsFunc(j.findings, fringe) {
+		j.explained = append(j.explained, h.pixels)
+		return
 	}
-	j.explained = append(j.explained, h.core.Intersect(j.pair.Bounds()))
+	j.report(verdict.Bias, r, "%s %s", j.regionName(r), j.describeMeans(r))
+	j.explained = append(j.explained, h.core)
 }
+
+// overlap reports whether two rectangles share half of the smaller.
+func overlap(a, b image.Rectangle) bool { return 2*area(a.Intersect(b)) > min(area(a), area(b)) }
 
 // scoreField is the tiles' votes on brightness (0) or on a hue.
 func (j *judge) scoreField(c int) *field {

@@ -91,8 +91,12 @@ func (j *judge) isSolid(c *cluster, r image.Rectangle, value colour) bool {
 		return false
 	}
 	// A flat colour that has become another is bias, unless it is the colour of empty memory.
-	before := j.layer.colourAt(refSide, points[0])
-	wasFlat := shareOf(points, func(at image.Point) bool { return j.layer.colourAt(refSide, at) == before }) > 0.8
+	previous := j.layer.colourAt(refSide, points[0])
+	wasFlat := shareOf(points, func(at image.Point) bool {
+		before := previous
+		previous = j.layer.colourAt(refSide, at)
+		return j.alike(before, previous)
+	}) > 0.75
 	if _, filled := j.fillAt(points[0]); wasFlat && !filled && value != (colour{}) {
 		return false
 	}
@@ -110,6 +114,16 @@ func (j *judge) isSolid(c *cluster, r image.Rectangle, value colour) bool {
 	}
 	// Free shapes are many, and the gaps between filtered samples make them.
 	return float64(c.size)*-math.Log(max(chance, 0.25)) > j.chanceLimit()*j.footprint()
+}
+
+// alike reports whether two colours are within a few roundings.
+func (j *judge) alike(a, b colour) bool {
+	for c := range a {
+		if abs(a[c]-b[c]) > 3*rounding(j.precision, a[c], b[c]) {
+			return false
+		}
+	}
+	return true
 }
 
 func (j *judge) allChanged(r image.Rectangle) bool {

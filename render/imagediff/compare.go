@@ -35,6 +35,7 @@ type trial struct {
 	samples int
 	// sampled says that some layer has shown the reference to be a Monte Carlo render.
 	sampled bool
+	uneven  bool // and one image to have fewer samples
 	noise   bool // some difference was put down to it
 	bounded bool // some layer was judged by the reference's bounds
 	// tolerated are the layers that the rule's tolerance judges.
@@ -133,9 +134,10 @@ func (t *trial) judge(ctx context.Context, s *scan) ([]verdict.Finding, error) {
 		return nil, nil
 	}
 	// Coverage and normals are averaged over the colours' samples; depth is taken from one.
-	j := judge{evidence: s.evidence, pair: t.Pair, layer: s.layer, sampled: t.sampled && s.layer.Nature != Depth}
+	averaged := s.layer.Nature != Depth
+	j := judge{evidence: s.evidence, pair: t.Pair, layer: s.layer, sampled: t.sampled && averaged, fewerSamples: t.uneven && averaged}
 	err := j.decide(ctx, s)
-	t.sampled = t.sampled || j.sampled
+	t.sampled, t.uneven = t.sampled || j.sampled, t.uneven || j.uneven
 	t.noise = t.noise || j.sampled
 	return j.findings, err
 }

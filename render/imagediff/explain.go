@@ -221,8 +221,8 @@ func (e *explainer) curved() (verdict.Kind, string) {
 	if e.layer.Nature != Colour {
 		return "", ""
 	}
-	curve := fitCurve(e.means())
-	if len(curve) >= 6 && !curve.movesMost() {
+	means := e.means()
+	if !mostMoved(means) {
 		return "", ""
 	}
 	// Another exposure is bias, and the findings have said so.
@@ -235,7 +235,7 @@ func (e *explainer) curved() (verdict.Kind, string) {
 	b.offer(e.afterCurve(picture.SRGBToLinear), verdict.Gamma, never)
 	b.offer(e.afterCurve(func(v float64) float64 { return math.Pow(max(v, 0), 1/2.2) }), verdict.Gamma, twice)
 	b.offer(e.afterCurve(func(v float64) float64 { return math.Pow(max(v, 0), 2.2) }), verdict.Gamma, never)
-	if b.kind == "" && len(curve) >= 6 {
+	if curve := fitCurve(means); b.kind == "" && curve.bends() {
 		b.offer(e.afterCurve(curve.at), verdict.Gamma, "the result has another tone curve: "+curve.String())
 	}
 	return b.kind, b.message
@@ -300,18 +300,26 @@ func fitCurve(pairs [][2]float64) toneCurve {
 	return curve
 }
 
-// movesMost tells a tone curve from a fault in one object, which has values of its own.
-func (c toneCurve) movesMost() bool {
-	moved := 0
+// mostMoved tells a curve from a fault in one object. White may stay white.
+func mostMoved(pairs [][2]float64) bool {
+	moved, all := 0, 0
+	for _, pair := range pairs {
+		all += bit(math.Abs(pair[0]-1) > 0.02)
+		moved += bit(math.Abs(pair[0]-1) > 0.02 && math.Abs(pair[1]/pair[0]-1) > 0.005)
+	}
+	return all > 0 && 4*moved >= 3*all
+}
+
+// bends reports whether the curve rises throughout, and is no straight line.
+func (c toneCurve) bends() bool {
+	low, high := math.Inf(1), 0.0
 	for i, knot := range c {
 		if i > 0 && knot[1] < 0.98*c[i-1][1] {
 			return false
 		}
-		if math.Abs(knot[1]/knot[0]-1) > 0.005 {
-			moved++
-		}
+		low, high = min(low, knot[1]/knot[0]), max(high, knot[1]/knot[0])
 	}
-	return 3*moved >= 2*len(c) && c[len(c)-1][1] > c[0][1]
+	return len(c) >= 6 && c[len(c)-1][1] > c[0][1] && high > 1.05*low
 }
 
 func (c toneCurve) at(v float64) float64 {

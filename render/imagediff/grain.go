@@ -80,6 +80,18 @@ func bit(b bool) int {
 	return 0
 }
 
+// deviation estimates the grain's standard deviation, as a share of the level.
+func (p *patch) deviation(precision block.Precision) float32 {
+	var mixed, level float32
+	v := &p.values
+	for at := range pointsOf(image.Rectangle{Max: p.size.Sub(image.Pt(1, 1))}) {
+		x, y := at.X, at.Y
+		mixed += abs(v[y][x] - v[y][x+1] - v[y+1][x] + v[y+1][x+1])
+		level += abs(v[y][x]) + precision.Floor
+	}
+	return mixed / level / 1.6 // the mean magnitude of a sum of four normal values
+}
+
 // correlation estimates that between neighbouring pixels' grain. Mixed
 // differences over one pixel are smaller than those over three by that share.
 // A smooth patch gives no estimate.
@@ -125,6 +137,7 @@ type census struct {
 	patches, grainy, peaked int
 	jittering               int // of those that are not grainy
 	correlations            []float32
+	deviations              []float32 // of those that are grainy
 }
 
 func (j *judge) takeCensus(centres []image.Point) census {
@@ -134,6 +147,7 @@ func (j *judge) takeCensus(centres []image.Point) census {
 		t := ref.texture(j.precision)
 		if t.grainy() {
 			c.grainy++
+			c.deviations = append(c.deviations, ref.deviation(j.precision))
 		} else if jitters(ref, j.patchAt(gotSide, centre), j.precision) {
 			c.jittering++
 		}

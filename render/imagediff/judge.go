@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/raydiff/raydiff/render/verdict"
 )
@@ -18,6 +19,8 @@ type judge struct {
 	changedTiles []int32
 	// sampled says that the reference is a Monte Carlo render, so that differences may be noise.
 	sampled bool
+	// fewerSamples says that an earlier layer has shown one image to have fewer samples.
+	fewerSamples bool
 	// inflation is the factor by which a pixel filter raises the variance of sums.
 	inflation float64
 	// filtered says that the reference's grain is wider than a pixel.
@@ -40,9 +43,9 @@ func (j *judge) decide(ctx context.Context, s *scan) error {
 	j.changedTiles = j.listChangedTiles()
 	j.survey()
 	grain, unequal := j.compareGrain()
-	widespread := unequal && (j.pair.rule.Noisy || j.holdsMuch(grain.region))
+	widespread := unequal && (j.pair.rule.Noisy || j.holdsMuch(grain.region)) && !j.isLocal(grain.region)
 	// More samples turn a few large fireflies into many small ones, which can be as rough.
-	if widespread || j.pair.rule.Noisy && j.sampled && 10*j.changed.count() > area(j.pair.Bounds()) {
+	if widespread || j.fewerSamples || j.pair.rule.Noisy && j.sampled && 10*j.changed.count() > area(j.pair.Bounds()) {
 		s.evidence = j.pair.newEvidence(j.layer, true)
 		if _, err := s.run(ctx); err != nil {
 			return err
@@ -95,7 +98,7 @@ func (j *judge) findRegions(fields []*field, report func(hit)) {
 		if fields = left; len(left) == 0 {
 			return
 		}
-		best.pixels = best.pixels.Intersect(j.pair.Bounds())
+		best.pixels, best.core = best.pixels.Intersect(j.pair.Bounds()), best.core.Intersect(j.pair.Bounds())
 		report(best)
 	}
 }
@@ -131,6 +134,13 @@ func (j *judge) chanceLimit() float64 {
 
 // footprint is about how many pixels one bright sample reaches.
 func (j *judge) footprint() float64 { return math.Pow(j.inflation, 1.3) }
+
+// isLocal reports whether a region is a small part of a frame that is grainy
+// elsewhere too. Another sample count would have shown there as well.
+func (j *judge) isLocal(r image.Rectangle) bool {
+	outside := slices.DeleteFunc(spread(j.pair.Bounds(), surveyed), func(at image.Point) bool { return at.In(r) })
+	return 4*len(outside) > 3*surveyed && 4*j.takeCensus(outside).grainy > surveyed
+}
 
 // holdsMuch reports whether a region holds a third of the tiles that changed, and many.
 func (j *judge) holdsMuch(r image.Rectangle) bool {

@@ -45,6 +45,8 @@ type peers struct {
 	largestSmooth func() [2]float32
 	// noise is the mean magnitude of the relative differences in the median changed tile.
 	noise func() float32
+	// oneSample is the most stops that the loss of one sample may make, to judge by the reference's grain.
+	oneSample func() float64
 }
 
 func (j *judge) peersOf(all []spike) *peers {
@@ -66,6 +68,10 @@ func (j *judge) peersOf(all []spike) *peers {
 			sizes = append(sizes, j.tiles[i].magnitude/tileArea)
 		}
 		return median(sizes)
+	})
+	p.oneSample = sync.OnceValue(func() float64 {
+		const quarter = 0.43 // just over the loss of one sample in four
+		return min(j.stops(1.5*quantile(j.takeCensus(spread(j.pair.Bounds(), surveyed)).deviations, 0.75)), quarter)
 	})
 	return p
 }
@@ -90,6 +96,8 @@ func (j *judge) cannotBeNoise(s spike, p *peers, reach int) bool {
 	switch {
 	case j.uneven: // the other image cannot show what chance does, so only the plainest cases count
 		return quiet && s.change > 0.25 && j.isAlone(s) || !s.above && s.change > 0.9 && j.stops(noise) < 0.4 && p.noise() < 0.03
+	case reach == earshot && j.stops(s.change) < p.oneSample():
+		return false
 	case quiet && (reach < earshot || s.change > 2*p.largestSmooth()[s.side.other()]):
 		return true
 	case s.above && j.layer.Nature == Colour: // one sample can add any amount of light, but take away only its share

@@ -41,7 +41,11 @@ func (j *judge) findPatterns() {
 		})
 	}
 	j.findRegions(fields, func(h hit) {
-		j.report(verdict.Pattern, h.pixels, "%s differs by a pattern, which noise would not make", j.regionName(h.pixels))
+		// Every other fault is a pattern too, and so is the light that it throws around.
+		if !slices.ContainsFunc(j.explained, func(known image.Rectangle) bool { return overlap(known, h.pixels) }) || len(j.findings) == 0 {
+			j.say(verdict.Pattern, h.pixels, "%s differs by a pattern, which noise would not make", j.regionName(h.pixels))
+		}
+		j.explained = append(j.explained, h.pixels)
 	})
 }
 
@@ -96,8 +100,8 @@ func (j *judge) compareGrain() (grainDifference, bool) {
 // reportGrain words a difference in grain. With widespread set, it is most of
 // what differs, as it is between two sample counts.
 func (j *judge) reportGrain(g grainDifference, widespread bool) {
-	samples := widespread && g.grainier == gotSide
-	if !samples && j.isExplained(g.region) {
+	samples := widespread && g.grainier == gotSide && g.ratio > 1.5
+	if !samples && len(j.findings) > 0 && (widespread || slices.ContainsFunc(j.explained, g.region.Overlaps)) {
 		return
 	}
 	subject, how := "the result", "far"
@@ -113,7 +117,7 @@ func (j *judge) reportGrain(g grainDifference, widespread bool) {
 	}
 	j.say(verdict.Noisier, g.region, "%s is %s %s, compare with --noisy (noisy = true in a suite)", subject, how, what)
 	// Much more grain is likelier the cause of the other findings than their effect, unless it is a pattern's.
-	if last := len(j.findings) - 1; samples && g.ratio > 1.5 && j.findings[0].Kind != verdict.Pattern {
+	if last := len(j.findings) - 1; samples && j.findings[0].Kind != verdict.Pattern {
 		j.findings = slices.Concat(j.findings[last:], j.findings[:last])
 	}
 }

@@ -14,9 +14,7 @@ import (
 
 // wrongIDs judges a layer of ids, which are equal or wrong.
 func (p *Pair) wrongIDs(ctx context.Context, differs *bitmap, l *Layer) ([]verdict.Finding, error) {
-	wrong, err := p.excessOver(ctx, differs, []*Layer{l}, func(_ *Layer, c *Channel, x, y int) (float64, bool) {
-		return 0, c.exceeds(verdict.Tolerance{}, x, y)
-	})
+	wrong, err := p.excessOver(ctx, differs, toleranceChecks([]*Layer{l}, verdict.Tolerance{}))
 	if err != nil || wrong.count == 0 {
 		return nil, err
 	}
@@ -87,6 +85,18 @@ func (p *Pair) firstChannel(n Nature) *Channel {
 // bounds are the reference's channels between which each sample of another must lie.
 type bounds struct{ low, high *picture.Channel }
 
+// brokenBy says whether and how far a sample of the result lies outside.
+func (b bounds) brokenBy(c *Channel, x, y int) (float64, bool) {
+	got, low, high := c.Got.At(x, y), b.low.At(x, y), b.high.At(x, y)
+	if low <= got && got <= high || c.Distance(Abs, x, y) == 0 {
+		return 0, false
+	}
+	if beyond := max(low-got, got-high); beyond > 0 {
+		return beyond, true
+	}
+	return math.Inf(1), true // a NaN
+}
+
 // isBound reports whether a channel of m holds the bounds of another, under a rule that uses them.
 func (p *Pair) isBound(m *picture.Image, name string) bool {
 	for _, prefix := range []string{"low.", "high."} {
@@ -112,16 +122,12 @@ func (p *Pair) boundsOf(l *Layer) map[*Channel]bounds {
 
 // outOfBounds judges the differing pixels of a layer by their bounds.
 func (p *Pair) outOfBounds(ctx context.Context, differs *bitmap, l *Layer, all map[*Channel]bounds) ([]verdict.Finding, error) {
-	out, err := p.excessOver(ctx, differs, []*Layer{l}, func(_ *Layer, c *Channel, x, y int) (float64, bool) {
-		got, low, high := c.Got.At(x, y), all[c].low.At(x, y), all[c].high.At(x, y)
-		if low <= got && got <= high || c.Distance(Abs, x, y) == 0 {
-			return 0, false
-		}
-		if beyond := max(low-got, got-high); beyond > 0 {
-			return beyond, true
-		}
-		return math.Inf(1), true // a NaN
-	})
+	var checks []check
+	for i := range l.Channels {
+		c := &l.Channels[i]
+		checks = append(checks, check{c, func(x, y int, _, _ float32) (float64, bool) { return all[c].brokenBy(c, x, y) }})
+	}
+	out, err := p.excessOver(ctx, differs, checks)
 	if err != nil || out.count == 0 {
 		return nil, err
 	}

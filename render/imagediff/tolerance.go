@@ -3,12 +3,9 @@ package imagediff
 import (
 	"context"
 	"fmt"
-	"image"
 	"math"
 	"strings"
-	"sync"
 
-	"github.com/raydiff/raydiff/render/imagediff/block"
 	"github.com/raydiff/raydiff/render/picture"
 	"github.com/raydiff/raydiff/render/verdict"
 )
@@ -99,59 +96,54 @@ func (p *Pair) Needed(l *Layer, m Measure, dst []float32, x, y int) {
 	}
 }
 
-// excess is the pixels that break a rule, and the sample that is furthest off.
-type excess struct {
-	events
-	worst sample
-	size  float64
-}
-
-func (e *excess) add(more excess) {
-	e.events.add(more.events)
-	if more.count > 0 && (e.worst.channel == nil || more.size > e.size || more.size == e.size && more.worst.before(e.worst)) {
-		e.worst, e.size = more.worst, more.size
-	}
-}
-
-// excessOver visits the pixels of a bitmap. breaks says by how much a sample breaks the rule, if it does.
-func (p *Pair) excessOver(ctx context.Context, pixels *bitmap, layers []*Layer, breaks func(l *Layer, c *Channel, x, y int) (float64, bool)) (excess, error) {
-	var total excess
-	var adding sync.Mutex
-	err := inParallel(ctx, ceilDiv(p.Height, block.Height), p.threads(), func(band int) {
-		var part excess
-		for x, y := range pixels.within(image.Rect(0, band*block.Height, p.Width, min((band+1)*block.Height, p.Height))) {
-			var here excess
-			for _, l := range layers {
-				for i := range l.Channels {
-					if size, broken := breaks(l, &l.Channels[i], x, y); broken && (here.count == 0 || size > here.size) {
-						here = excess{worst: sample{image.Pt(x, y), &l.Channels[i]}, size: size}
-						here.record(x, y, &l.Channels[i])
-					}
-				}
-			}
-			if here.count > 0 {
-				part.add(here)
+// toleranceChecks holds the layers to a tolerance, and ids to none.
+func toleranceChecks(layers []*Layer, t verdict.Tolerance) []check {
+	var checks []check
+	for _, l := range layers {
+		for i := range l.Channels {
+			if l.Nature == ID {
+				checks = append(checks, toleranceCheck(&l.Channels[i], verdict.Tolerance{}))
+			} else {
+				checks = append(checks, toleranceCheck(&l.Channels[i], t))
 			}
 		}
-		adding.Lock()
-		defer adding.Unlock()
-		total.add(part)
-	})
-	return total, err
+	}
+	return checks
+}
+
+// toleranceCheck settles in float32 what is well inside or outside the limits, and the rest exactly.
+func toleranceCheck(c *Channel, t verdict.Tolerance) check {
+	var absLimit, relLimit float64
+	if t.Abs != nil {
+		absLimit = *t.Abs
+	}
+	if t.Rel != nil {
+		relLimit = *t.Rel
+	}
+	narrow := !c.wide() && !c.Ref.converted() && !c.Got.converted()
+	return check{c, func(x, y int, ref, got float32) (float64, bool) {
+		if narrow && ref == got {
+			return 0, false
+		}
+		size, limit := math.Abs(float64(got)-float64(ref)), relLimit*float64(abs(ref))
+		if absLimit > limit {
+			limit = absLimit
+		}
+		switch doubt := 0x1p-22 * (float64(abs(ref)+abs(got)) + limit); {
+		case narrow && size+doubt < limit:
+			return 0, false
+		case narrow && size-doubt > limit && t.ULP == nil:
+			return size, true
+		case !c.exceeds(t, x, y):
+			return 0, false
+		}
+		return c.Distance(Abs, x, y), true
+	}}
 }
 
 // overTolerance judges the differing pixels of some layers by a tolerance, which a share of all pixels may exceed.
 func (p *Pair) overTolerance(ctx context.Context, differs *bitmap, layers []*Layer, tolerance verdict.Tolerance, allowShare float64) ([]verdict.Finding, error) {
-	over, err := p.excessOver(ctx, differs, layers, func(l *Layer, c *Channel, x, y int) (float64, bool) {
-		t := tolerance
-		if l.Nature == ID {
-			t = verdict.Tolerance{}
-		}
-		if !c.exceeds(t, x, y) {
-			return 0, false
-		}
-		return c.Distance(Abs, x, y), true
-	})
+	over, err := p.excessOver(ctx, differs, toleranceChecks(layers, tolerance))
 	share := float64(over.count) / float64(p.counted())
 	if err != nil || share <= allowShare {
 		return nil, err
@@ -166,12 +158,6 @@ func (p *Pair) overTolerance(ctx context.Context, differs *bitmap, layers []*Lay
 	}
 	return []verdict.Finding{over.finding(verdict.ValueKind, fmt.Sprintf("%s (%.3g%%) %s the tolerance%s; the worst is %s",
 		counted(over.count, "pixel"), 100*share, verb, allowed, over.worst.change()))}, nil
-}
-
-func (e *excess) finding(kind verdict.Kind, message string) verdict.Finding {
-	f := e.events.finding(kind, message)
-	f.Channel = e.worst.channel.Name
-	return f
 }
 
 // change words a sample's two values: "(5,17) G, 0.6 in place of 0.1".
