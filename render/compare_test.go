@@ -91,8 +91,8 @@ func TestThePictureMarksTheFinding(t *testing.T) {
 		return (r + g + b) / 3 >> 8
 	}
 	// The tile is (64,104)-(72,112).
-	if equal, tile, outline := brightness(5, 5), brightness(67, 107), brightness(63, 107); equal > 5 || tile < 64 || outline != 255 {
-		t.Errorf("brightness %d where equal, %d in the tile, %d beside it", equal, tile, outline)
+	if equal, tile, outline := brightness(5, 5), brightness(67, 107), brightness(62, 107); equal > 5 || tile < 64 || outline != 255 {
+		t.Errorf("brightness %d where equal, %d in the tile, %d around it", equal, tile, outline)
 	}
 }
 

@@ -3,9 +3,7 @@ package imagediff
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/raydiff/raydiff/render/picture"
 	"github.com/raydiff/raydiff/render/verdict"
@@ -27,7 +25,7 @@ const mostFindings = 12
 type trial struct {
 	*Pair
 	verdict.Comparison
-	Notes []string
+	notes []string // the pair's, and its own
 
 	ignored *bitmap // the rule's, and the ties
 	differs *bitmap
@@ -59,10 +57,10 @@ func (p *Pair) Compare(ctx context.Context) (verdict.Comparison, error) {
 }
 
 func (p *Pair) newTrial() *trial {
-	t := &trial{Pair: p, Notes: slices.Clone(p.Notes), ignored: p.ignored, differs: newBitmap(p.Width, p.Height)}
+	t := &trial{Pair: p, notes: slices.Clone(p.Notes), ignored: p.ignored, differs: newBitmap(p.Width, p.Height)}
 	t.Findings = append([]verdict.Finding{}, p.mismatch...)
 	if p.sizesDiffer() {
-		t.Notes = append(t.Notes, fmt.Sprintf("the figures are those of the %dx%d pixels at the top left", p.Width, p.Height))
+		t.notes = append(t.notes, fmt.Sprintf("the figures are those of the %dx%d pixels at the top left", p.Width, p.Height))
 	} else if p.rule.Ties > 0 && !slices.ContainsFunc(p.Layers, func(l Layer) bool { return p.boundsOf(&l) != nil }) {
 		t.allowTies()
 	}
@@ -84,9 +82,9 @@ func (t *trial) allowTies() {
 	switch {
 	case n == 0:
 	case float64(n) > t.rule.Ties*float64(t.counted()):
-		t.Notes = append(t.Notes, fmt.Sprintf("%s could be ties, which is more than the rule allows", counted(n, "pixel")))
+		t.notes = append(t.notes, fmt.Sprintf("%s could be ties, which is more than the rule allows", counted(n, "pixel")))
 	default:
-		t.Notes = append(t.Notes, fmt.Sprintf("%s where surfaces meet went to the other one, and only count as differing", counted(n, "pixel")))
+		t.notes = append(t.notes, fmt.Sprintf("%s where surfaces meet went to the other one, and only count as differing", counted(n, "pixel")))
 		t.Metrics.Differing = int64(n)
 		t.ignored = ties.union(t.ignored)
 	}
@@ -194,90 +192,4 @@ func (t *tally) nonFiniteFindings() []verdict.Finding {
 func (e *events) finding(kind verdict.Kind, message string) verdict.Finding {
 	region := verdict.RectOf(e.bounds)
 	return verdict.Finding{Kind: kind, Message: message, Region: &region, Channel: e.first.channel.Name}
-}
-
-// urgency puts causes before their symptoms. Within a class, the tests have ranked their own.
-func urgency(f verdict.Finding) int {
-	switch f.Kind {
-	case verdict.Size, verdict.Missing, verdict.Extra:
-		return 0
-	case verdict.NonFinite:
-		return 1
-	case verdict.Flipped, verdict.Shifted, verdict.ChannelOrder, verdict.Gamma, verdict.Poison, verdict.Unwritten:
-		return 2
-	default:
-		return 3
-	}
-}
-
-func (t *trial) conclude() verdict.Comparison {
-	t.Medium, t.Rule = verdict.Image, t.ruleText()
-	t.fillMetrics()
-	slices.SortStableFunc(t.Findings, func(a, b verdict.Finding) int { return urgency(a) - urgency(b) })
-	if more := len(t.Findings) - mostFindings; more > 0 {
-		t.Findings = t.Findings[:mostFindings]
-		t.Notes = append(t.Notes, counted(more, "lesser finding")+" not shown")
-	}
-	if t.total.sharedNaN+t.total.sharedInf > 0 {
-		t.Notes = append(t.Notes, fmt.Sprintf("both images hold %d NaN and %d infinite samples, in the same places", t.total.sharedNaN, t.total.sharedInf))
-	}
-	switch {
-	case len(t.Findings) > 0:
-		t.Verdict = verdict.Different
-		if t.Ref.Lossy || t.Got.Lossy {
-			t.Notes = append(t.Notes, "lossy compression may be the cause, or part of it")
-		}
-	case t.Metrics.Differing == 0:
-		t.Verdict = verdict.Identical
-	case t.noise:
-		t.Verdict = verdict.Noise
-	default:
-		t.Verdict = verdict.Rounding
-	}
-	t.Comparison.Notes = t.Notes
-	return t.Comparison
-}
-
-func (t *trial) fillMetrics() {
-	m, total := &t.Metrics, &t.total
-	m.Width, m.Height, m.Total = t.Width, t.Height, int64(t.counted())
-	m.Differing += int64(t.differs.count())
-	if at := total.largestAt; at.channel != nil {
-		m.MaxAbs, m.MaxAt = verdict.Number(at.channel.Distance(Abs, at.at.X, at.at.Y)), at.String()
-	}
-	notFinite := total.newNaN.count + total.newInf.count + total.lostNonFinite.count + total.sharedNaN + total.sharedInf
-	n := float64(max(t.samples-notFinite, 1))
-	rmse := math.Sqrt(total.squares / n)
-	m.MAE, m.RMSE = verdict.Number(total.abs/n), verdict.Number(rmse)
-	m.RelMSE, m.Bias = numberOf(total.relative/n), numberOf(total.sum/n)
-	m.PSNR = numberOf(20 * math.Log10(max(total.peak, 1)/rmse))
-}
-
-func numberOf(v float64) *verdict.Number { return (*verdict.Number)(&v) }
-
-func (t *trial) ruleText() string {
-	var parts []string
-	if t.bounded {
-		parts = append(parts, "low <= got <= high, where the reference gives bounds")
-	}
-	if t.rule.MaxFlip != nil {
-		parts = append(parts, fmt.Sprintf("mean FLIP <= %g", *t.rule.MaxFlip))
-	}
-	switch {
-	case t.explicit():
-		parts = append(parts, toleranceText(t.rule.Tolerance, t.rule.AllowShare))
-	case t.bounded && !slices.ContainsFunc(t.Layers, func(l Layer) bool { return t.boundsOf(&l) == nil }):
-	case t.rule.MaxFlip != nil && len(t.Layers) == 1:
-	case t.rule.Noisy:
-		parts = append(parts, fmt.Sprintf("automatic, with any grain: no significant bias of %g%% or more, and no structure", 100*minBias))
-	default:
-		parts = append(parts, fmt.Sprintf("automatic: no significant bias of %g%% or more, no structure, nothing beyond the reference's own grain", 100*minBias))
-	}
-	if m := t.rule.Mostly; m != nil {
-		parts = append(parts, toleranceText(verdict.Tolerance{Abs: &m.Abs}, m.Share))
-	}
-	if t.rule.Ties > 0 && !t.bounded {
-		parts = append(parts, fmt.Sprintf("ties in up to %.4g%% of pixels", 100*t.rule.Ties))
-	}
-	return strings.Join(parts, "; ")
 }

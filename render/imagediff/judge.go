@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"slices"
 
 	"github.com/raydiff/raydiff/render/verdict"
 )
@@ -37,44 +36,51 @@ type judge struct {
 	table   table
 }
 
-// decide runs the tests on a scanned layer. It scans again if the two images
-// turn out to have unequal grain.
+// decide runs the tests on a scanned layer, those of large things first.
 func (j *judge) decide(ctx context.Context, s *scan) error {
 	j.changedTiles = j.listChangedTiles()
 	j.survey()
-	grain, unequal := j.compareGrain()
-	widespread := unequal && (j.pair.rule.Noisy || j.holdsMuch(grain.region)) && !j.isLocal(grain.region)
-	// More samples turn a few large fireflies into many small ones, which can be as rough.
-	if widespread || j.fewerSamples || j.pair.rule.Noisy && j.sampled && 10*j.changed.count() > area(j.pair.Bounds()) {
-		s.evidence = j.pair.newEvidence(j.layer, true)
-		if _, err := s.run(ctx); err != nil {
+	grain := j.compareGrain()
+	// More samples turn a few large fireflies into many small ones, which can be as
+	// rough. So the rule's word is taken, unless the two evidently share their random numbers.
+	if grain.widespread || j.fewerSamples || j.pair.rule.Noisy && j.sampled && 10*j.changed.count() > area(j.pair.Bounds()) {
+		if err := j.scanAsUneven(ctx, s, grain.grainier); err != nil {
 			return err
 		}
-		j.evidence, j.grainier, j.sampled = s.evidence, grain.grainier, true
-		j.countFireflies()
 	}
-	for _, test := range []func(){j.findSolids, j.findBias, j.findLines, j.findClusters, j.findIslands, j.findPatterns, j.findShift} {
+	for _, test := range []func(){
+		j.findSolids, j.findBias, j.findLines, j.findClusters, j.findIslands, j.findPatterns, j.findShift,
+		func() { j.reportGrain(grain) }, j.findPixels,
+	} {
 		if test(); ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
-	if unequal && !j.pair.rule.Noisy {
-		j.reportGrain(grain, widespread)
-	}
-	if j.sampled {
-		// Each of these is apt to find the last one's pixels again.
-		for _, test := range []func(){j.findDropouts, j.findSpikes, j.findStrays} {
-			if len(j.singled) == 0 {
-				test()
-			}
-		}
-	} else {
-		j.findWrongPixels()
-	}
 	if len(j.findings) > 0 {
 		j.findings = j.pair.explainedBy(j.layer, j.findings)
 	}
-	return ctx.Err()
+	return nil
+}
+
+func (j *judge) scanAsUneven(ctx context.Context, s *scan, grainier side) error {
+	s.evidence = j.pair.newEvidence(j.layer, true)
+	j.evidence, j.grainier, j.sampled = s.evidence, grainier, true
+	_, err := s.run(ctx)
+	j.countFireflies()
+	return err
+}
+
+// findPixels reports single pixels, by the first test that finds any: the next would find them again.
+func (j *judge) findPixels() {
+	if !j.sampled {
+		j.findWrongPixels()
+		return
+	}
+	for _, test := range []func(){j.findDropouts, j.findSpikes, j.findStrays} {
+		if test(); len(j.singled) > 0 {
+			return
+		}
+	}
 }
 
 func (j *judge) search(f *field) (hit, bool) {
@@ -134,19 +140,3 @@ func (j *judge) chanceLimit() float64 {
 
 // footprint is about how many pixels one bright sample reaches.
 func (j *judge) footprint() float64 { return math.Pow(j.inflation, 1.3) }
-
-// isLocal reports whether a region is a small part of a frame that is grainy
-// elsewhere too. Another sample count would have shown there as well.
-func (j *judge) isLocal(r image.Rectangle) bool {
-	outside := slices.DeleteFunc(spread(j.pair.Bounds(), surveyed), func(at image.Point) bool { return at.In(r) })
-	return 4*len(outside) > 3*surveyed && 4*j.takeCensus(outside).grainy > surveyed
-}
-
-// holdsMuch reports whether a region holds a third of the tiles that changed, and many.
-func (j *judge) holdsMuch(r image.Rectangle) bool {
-	inside := 0
-	for at := range pointsOf(cellsOf(r, tileSize)) {
-		inside += bit(j.tiles[at.Y*j.across+at.X].least > 0)
-	}
-	return 3*inside >= len(j.changedTiles) && inside >= min(manyTiles, len(j.tiles)/2)
-}

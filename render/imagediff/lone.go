@@ -102,8 +102,8 @@ func (j *judge) cannotBeNoise(s spike, p *peers, reach int) bool {
 		return true
 	case s.above && j.layer.Nature == Colour: // one sample can add any amount of light, but take away only its share
 		return false
-	default:
-		return j.stops(s.change) > 3*j.stops(noise) && s.change > 2*p.largest[s.side.other()]
+	default: // heavy grain means few samples, and all of a pixel's may miss the light
+		return j.stops(s.change) > 3*j.stops(max(noise, 6*p.noise())) && s.change > 2*p.largest[s.side.other()]
 	}
 }
 
@@ -117,13 +117,27 @@ func (j *judge) stops(change float32) float64 {
 	return min(stops, 2.5)
 }
 
+// vicinity is one channel of one image within earshot of a pixel.
+type vicinity [2*earshot + 1][2*earshot + 1]float32
+
+// extreme is the largest of an inner pixel's neighbours, or the least.
+func (v *vicinity) extreme(x, y int, largest bool) float32 {
+	up, down := &v[y-1], &v[y+1]
+	neighbours := []float32{up[x-1], up[x], up[x+1], v[y][x-1], v[y][x+1], down[x-1], down[x], down[x+1]}
+	if largest {
+		return slices.Max(neighbours)
+	}
+	return slices.Min(neighbours)
+}
+
 // noiseAround is the largest sign of noise within reach of a spike, as a
 // relative difference: a pixel of the other image that stands out from its
-// neighbours in the spike's direction or, if mirrored, a change the other way.
+// neighbours in the spike's direction. If mirrored, so is one that stands out
+// from the spike's image, and one that is about as low as a dark spike.
 func (j *judge) noiseAround(s spike, reach int, mirrored bool) float32 {
 	r := pixelRect(s.at).Inset(-reach).Intersect(j.pair.Bounds())
 	channel := &j.layer.Channels[s.channel]
-	var own, other [2*earshot + 1][2*earshot + 1]float32
+	var own, other vicinity
 	for y := range r.Dy() {
 		channel.plane(s.side).Row(own[y][:r.Dx()], r.Min.X, r.Min.Y+y)
 		channel.plane(s.side.other()).Row(other[y][:r.Dx()], r.Min.X, r.Min.Y+y)
@@ -137,22 +151,22 @@ func (j *judge) noiseAround(s spike, reach int, mirrored bool) float32 {
 			noise = change
 		}
 	}
-	for at := range pointsOf(image.Rectangle{Max: r.Size()}) {
+	centre := s.at.Sub(r.Min)
+	value, level := own[centre.Y][centre.X], other[centre.Y][centre.X]
+	for at := range pointsOf(image.Rectangle{Max: r.Size()}.Inset(1)) {
 		x, y := at.X, at.Y
 		if j.pair.Ignored(r.Min.X+x, r.Min.Y+y) {
 			continue
 		}
-		if mirrored {
+		take(other.extreme(x, y, s.above), other[y][x])
+		switch {
+		case !mirrored:
+		case s.above:
 			take(own[y][x], other[y][x])
-		}
-		if x > 0 && y > 0 && x+1 < r.Dx() && y+1 < r.Dy() {
-			up, down := &other[y-1], &other[y+1]
-			neighbours := []float32{up[x-1], up[x], up[x+1], other[y][x-1], other[y][x+1], down[x-1], down[x], down[x+1]}
-			if s.above {
-				take(slices.Max(neighbours), other[y][x])
-			} else {
-				take(slices.Min(neighbours), other[y][x])
-			}
+		case other[y][x] < value+(level-value)/8:
+			take(level, other[y][x])
+		default: // going by the neighbours as well leaves out sampled edges, and fireflies
+			take(min(own[y][x], own.extreme(x, y, false)), other[y][x])
 		}
 	}
 	return noise

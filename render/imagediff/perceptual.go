@@ -53,7 +53,7 @@ func (t *trial) perceive(ctx context.Context) error {
 	}
 	ref, got, err := t.colours()
 	if err != nil && rule.MaxFlip == nil || err != nil && t.mismatch != nil {
-		t.Notes = append(t.Notes, err.Error())
+		t.notes = append(t.notes, err.Error())
 		return nil
 	} else if err != nil {
 		return err
@@ -74,7 +74,7 @@ func (t *trial) perceive(ctx context.Context) error {
 	}
 	t.Metrics.FlipMean = numberOf(result.Mean)
 	if result.Exposures != nil {
-		t.Notes = append(t.Notes, "FLIP is HDR-FLIP, since both images are linear")
+		t.notes = append(t.notes, "FLIP is HDR-FLIP, since both images are linear")
 	}
 	if rule.MaxFlip != nil && !(result.Mean <= *rule.MaxFlip) {
 		t.Findings = append(t.Findings, t.finding(&t.Layers[0], verdict.ValueKind, image.Rectangle{},

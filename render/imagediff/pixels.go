@@ -15,7 +15,10 @@ func (j *judge) findDropouts() {
 		zeros[refSide] += float64(j.bands[i].zeros[refSide])
 		zeros[gotSide] += float64(j.bands[i].zeros[gotSide])
 	}
-	if j.uneven || j.layer.Nature != Colour || !j.isLopsided(zeros[gotSide], zeros[refSide]) {
+	tooMany := func(n float64) bool {
+		return j.isLopsided(n, zeros[refSide]) || zeros[refSide] == 0 && n >= storm*j.footprint()
+	}
+	if j.uneven || j.layer.Nature != Colour || !tooMany(zeros[gotSide]) {
 		return
 	}
 	var black events
@@ -26,7 +29,7 @@ func (j *judge) findDropouts() {
 			j.single(&black, at)
 		}
 	}
-	if !j.isLopsided(float64(black.count), zeros[refSide]) {
+	if !tooMany(float64(black.count)) {
 		j.singled = j.singled[:before]
 		return
 	}

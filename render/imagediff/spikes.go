@@ -28,8 +28,8 @@ const (
 	spikeHeight = 3
 	// absurd is how many times brighter than its surroundings no firefly is.
 	absurd = 1e6
-	// storm is how many fireflies, each four times as high as any in the other image, are more than chance.
-	storm = 10
+	// storm is how many spikes are more than chance, when the other image has none like them.
+	storm = 9
 	// earshot is how far from a spike noise is looked for, in pixels.
 	earshot = 12
 )

@@ -7,12 +7,15 @@ package block
 
 // The geometry of a block, in pixels.
 const (
-	Tile          = 8 // the side of a tile, and the lanes in a vector
-	Width, Height = 256, 64
-	Across, Down  = Width / Tile, Height / Tile
+	Tile   = 8 // the side of a tile, and the lanes in a vector
+	Width  = 256
+	Height = 64
+	Across = Width / Tile
+	Down   = Height / Tile
 	// HaloX and HaloY are how far a plane reaches beyond its block.
-	HaloX, HaloY = 8, 4
-	Stride       = Width + 2*HaloX
+	HaloX  = 8
+	HaloY  = 4
+	Stride = Width + 2*HaloX
 	// Strip is the length of the pieces into which rows and columns are cut.
 	Strip = Height
 )
@@ -99,8 +102,10 @@ type Flats struct{ RefZero, GotZero, Solid Mask }
 // What a value must clear, beyond rounding, to escape: a share of the range
 // nearby, and a share of its own level.
 const (
-	NearRange, NearLevel = 0.25, 0.01
-	FarRange, FarLevel   = 2, 0.1
+	NearRange = 0.25
+	NearLevel = 0.01
+	FarRange  = 2
+	FarLevel  = 0.1
 	// FarFall is a share of the level that serves, for a fall, in place of the share of the range.
 	FarFall = 0.8
 )

@@ -126,7 +126,7 @@ func findFlatsPlain(e Extent, ref, got *Plane, out *Flats) {
 		i := Index(x, y)
 		out.RefZero.setIf(ref[i] == 0, x, y)
 		out.GotZero.setIf(got[i] == 0, x, y)
-		out.Solid.setIf(got[i] == got[i+1] && got[i] == got[i+Stride], x, y)
+		out.Solid.setIf(got[i+1] == got[i] && got[i+Stride] == got[i], x, y)
 	}
 }
 
