@@ -91,8 +91,8 @@ func (j *judge) wrongSpikes(p *peers) []image.Point {
 
 // cannotBeNoise weighs a spike against the noise within reach, and against the other image's spikes.
 func (j *judge) cannotBeNoise(s spike, p *peers, reach int) bool {
-	noise := j.noiseAround(s, reach, true)
-	quiet := noise < 0.01 && noise < s.change/16
+	noise, opposite := j.noiseAround(s, reach)
+	quiet := max(noise, opposite) < min(0.01, s.change/16)
 	switch {
 	case j.uneven: // the other image cannot show what chance does, so only the plainest cases count
 		return quiet && s.change > 0.25 && j.isAlone(s) || !s.above && s.change > 0.9 && j.stops(noise) < 0.4 && p.noise() < 0.03
@@ -130,11 +130,10 @@ func (v *vicinity) extreme(x, y int, largest bool) float32 {
 	return slices.Min(neighbours)
 }
 
-// noiseAround is the largest sign of noise within reach of a spike, as a
-// relative difference: a pixel of the other image that stands out from its
-// neighbours in the spike's direction. If mirrored, so is one that stands out
-// from the spike's image, and one that is about as low as a dark spike.
-func (j *judge) noiseAround(s spike, reach int, mirrored bool) float32 {
+// noiseAround looks for signs of noise within reach of a spike, and returns the
+// largest as relative differences. alike is that of a pixel of the other image
+// that stands out as the spike does. opposite is any change the other way.
+func (j *judge) noiseAround(s spike, reach int) (alike, opposite float32) {
 	r := pixelRect(s.at).Inset(-reach).Intersect(j.pair.Bounds())
 	channel := &j.layer.Channels[s.channel]
 	var own, other vicinity
@@ -142,13 +141,12 @@ func (j *judge) noiseAround(s spike, reach int, mirrored bool) float32 {
 		channel.plane(s.side).Row(own[y][:r.Dx()], r.Min.X, r.Min.Y+y)
 		channel.plane(s.side.other()).Row(other[y][:r.Dx()], r.Min.X, r.Min.Y+y)
 	}
-	var noise float32
-	take := func(from, to float32) {
+	take := func(noise *float32, from, to float32) {
 		if !s.above {
 			from, to = to, from
 		}
-		if change := relative(j.precision, from, to); change > noise && abs(to-from) > rounding(j.precision, from, to) {
-			noise = change
+		if change := relative(j.precision, from, to); change > *noise && abs(to-from) > rounding(j.precision, from, to) {
+			*noise = change
 		}
 	}
 	centre := s.at.Sub(r.Min)
@@ -158,18 +156,17 @@ func (j *judge) noiseAround(s spike, reach int, mirrored bool) float32 {
 		if j.pair.Ignored(r.Min.X+x, r.Min.Y+y) {
 			continue
 		}
-		take(other.extreme(x, y, s.above), other[y][x])
-		switch {
-		case !mirrored:
-		case s.above:
-			take(own[y][x], other[y][x])
-		case other[y][x] < value+(level-value)/8:
-			take(level, other[y][x])
-		default: // going by the neighbours as well leaves out sampled edges, and fireflies
-			take(min(own[y][x], own.extreme(x, y, false)), other[y][x])
+		take(&opposite, own[y][x], other[y][x])
+		// Going by the neighbours leaves out sampled edges.
+		take(&alike, other.extreme(x, y, s.above), other[y][x])
+		if at != centre && own[y][x] != other[y][x] {
+			take(&alike, own.extreme(x, y, s.above), other[y][x])
+		}
+		if !s.above && other[y][x] < value+(level-value)/8 { // something that dark is there to be hit
+			take(&alike, level, other[y][x])
 		}
 	}
-	return noise
+	return alike, opposite
 }
 
 // isAlone reports whether next to nothing else changed within earshot of a spike.
