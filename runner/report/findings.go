@@ -121,6 +121,8 @@ func describeWorst(d *document, c *verdict.Comparison) {
 		outcome := "passes"
 		if v.Fails {
 			outcome = "fails"
+		} else if d.brief && c.Worst[0].Fails {
+			continue // they would bury those that fail
 		}
 		line := strconv.FormatInt(v.Line, 10)
 		rows = append(rows, []string{v.Place, v.Field, when(v.Line > 0 && v.Place != "line "+line, line), v.Ref, v.Got, figures(v.Rel), outcome})

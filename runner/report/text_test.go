@@ -60,6 +60,15 @@ func TestAWrongImageBringsOnlyItsLogsComplaints(t *testing.T) {
 	f.wantAll(f.written(report.Page), "tile 2", "default scene")
 }
 
+func TestTheWorstValuesAreThoseThatFail(t *testing.T) {
+	f := newFixture(t)
+	f.cell("w", "cpu", f.judged(f.file("a.txt", "mass 1.250000\nspin 7.000001\n"), f.file("a.txt", "mass 1.259000\nspin 7.000002\n")))
+	if text := f.report(f.subject()).Text(report.GitHub); !strings.Contains(text, "| 1.259000 |") || strings.Contains(text, "7.000002") {
+		t.Error(text)
+	}
+	f.wantAll(f.written(report.Page), "<td>7.000002</td>")
+}
+
 func TestATitleEndsItsCauseWithAClause(t *testing.T) {
 	f := newFixture(t)
 	f.broken("w", "hip/0", result.Crash, "Memory access fault by GPU node-2 (Agent handle: 0x55) on address 0x7f00. Reason: Page not present")
