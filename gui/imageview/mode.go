@@ -136,7 +136,9 @@ func (v *Viewer) paneOf(it *item, mode Mode) pane {
 			p.detail = "mean " + kit.Figure(it.flipMean)
 		}
 	case Significance:
-		p.detail = "beyond noise"
+		if p.detail = "beyond noise"; !v.automatic() {
+			p.detail += ", by the automatic rule: this output is judged by another"
+		}
 		wait(&it.ofTheScene.significance, scene.Significance)
 	case Highlight:
 		p.slow, p.detail = scene.Difference, "pixels that differ"
@@ -147,6 +149,12 @@ func (v *Viewer) paneOf(it *item, mode Mode) pane {
 		}
 	}
 	return p
+}
+
+// automatic reports whether the verdict is the one that the map of significance shows.
+func (v *Viewer) automatic() bool {
+	rule := v.subject.Rule
+	return !rule.Explicit() && !rule.Bounds && rule.AllowShare == 0 && rule.MaxFlip == nil
 }
 
 func (v *Viewer) picturePane(reference bool) pane {
@@ -177,7 +185,11 @@ func (v *Viewer) panes(room kit.Rect) []pane {
 	case v.Mode == SideBySide:
 		panes := []pane{v.picturePane(true), v.picturePane(held), v.paneOf(v.main, Absolute)}
 		if columns, rows := arrange(len(panes), room, v.stage.size); columns*rows > len(panes) {
-			panes = append(panes, v.paneOf(v.main, Significance))
+			spare := Significance
+			if !v.automatic() {
+				spare = Signed
+			}
+			panes = append(panes, v.paneOf(v.main, spare))
 		}
 		return panes
 	case held || v.Mode == Flicker:
