@@ -106,13 +106,29 @@ func takeSurvey(ctx context.Context, conn *agent.Conn, drivers []result.Driver) 
 	if !got.OK() || json.Unmarshal(got.Out, &s) != nil {
 		return s, &agent.HostError{Host: conn.Host().Name, Err: fmt.Errorf("the search for drivers %s", ending(got, time.Minute))}
 	}
-	// Ids end up in the names of files, so a host is not trusted with them.
-	for _, in := range s.Installs {
-		if !slices.Contains(result.APIs, in.API) || in.Name != idPart(in.Name) {
-			return s, &agent.HostError{Host: conn.Host().Name, Err: fmt.Errorf("it announced a driver under the name %q", in.id(0))}
-		}
+	if err := checkInstalls(s.Installs); err != nil {
+		return s, &agent.HostError{Host: conn.Host().Name, Err: err}
 	}
 	return s, nil
+}
+
+// maxInstalls bounds the probes that start at once on a host.
+const maxInstalls = 500
+
+// checkInstalls does not trust a host with ids, which key records and end up in the names of files.
+func checkInstalls(installs []install) error {
+	if len(installs) > maxInstalls {
+		return fmt.Errorf("it announced more than %d drivers", maxInstalls)
+	}
+	seen := map[string]bool{}
+	for _, in := range installs {
+		id := in.id(0)
+		if !slices.Contains(result.APIs[1:], in.API) || in.Name != idPart(in.Name) || seen[id] {
+			return fmt.Errorf("it announced a driver under the name %.100q, which is unfit or taken", id)
+		}
+		seen[id] = true
+	}
+	return nil
 }
 
 // idPart makes a name fit to stand in a target's id.

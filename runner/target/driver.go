@@ -36,7 +36,10 @@ func (s *survey) addDriver(d result.Driver) {
 		return
 	}
 	for _, api := range result.APIs[1:] {
-		s.addAll(d, s.find(d, api))
+		absent := len(s.Absences)
+		installs := s.find(d, api)
+		// The broken ones count, so that the others keep their ids.
+		s.addAll(d, installs, len(installs)+len(s.Absences)-absent > 1)
 	}
 	if len(s.Installs)+len(s.Absences) == before {
 		s.Absences = append(s.Absences, result.Absence{
@@ -47,12 +50,12 @@ func (s *survey) addDriver(d result.Driver) {
 }
 
 // addAll names one API's installs after the user's driver, and after their own families if there are several.
-func (s *survey) addAll(d result.Driver, installs []install) {
+func (s *survey) addAll(d result.Driver, installs []install, several bool) {
 	for _, in := range installs {
-		if len(installs) == 1 {
-			in.Name = d.Name
-		} else {
+		if several {
 			in.Name = d.Name + "-" + in.Name
+		} else {
+			in.Name = d.Name
 		}
 		env := with(in.Env, d.Env)
 		if _, ok := env[libraryPath]; ok {

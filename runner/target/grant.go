@@ -2,7 +2,6 @@ package target
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path"
 	"slices"
@@ -57,29 +56,46 @@ func (g *grant) apply(in *install) {
 // restrict drops the cards that the job can see but was not given: Vulkan and
 // OpenGL obey none of Slurm's variables. granted are the targets that obeyed them.
 func (g *grant) restrict(inv *Inventory, granted []result.Target) {
-	visible, allowed := map[string]bool{}, map[string]bool{cpuCard: true}
-	for _, t := range inv.Targets {
-		if t.Card != cpuCard {
-			visible[t.Card] = true
-		}
-		if slices.ContainsFunc(granted, func(o result.Target) bool { return o.ID == t.ID }) {
-			allowed[t.Card] = true
-		}
-	}
 	// Where a cgroup hides the other cards, all that is visible was granted.
-	if len(visible) <= g.Count || g.WholeNode && g.Count == 0 && len(g.Cards) == 0 {
+	if countCards(inv.Targets) <= g.Count || g.WholeNode && g.Count == 0 && len(g.Cards) == 0 {
 		return
 	}
+	obeyed, cards := map[string]bool{}, map[string]bool{}
+	for _, t := range granted {
+		obeyed[t.ID] = true
+	}
+	// The Card of a device without an address is a guess, which must not let it in.
+	addressed := func(t result.Target) bool { return t.PCI != "" || t.UUID != "" }
+	for _, t := range inv.Targets {
+		if obeyed[t.ID] && addressed(t) {
+			cards[t.Card] = true
+		}
+	}
 	inv.Targets = slices.DeleteFunc(inv.Targets, func(t result.Target) bool {
-		if !allowed[t.Card] {
+		allowed := t.Card == cpuCard || obeyed[t.ID] || addressed(t) && cards[t.Card]
+		if !allowed {
 			inv.Absences = append(inv.Absences, result.Absence{
-				API: t.API, Reason: fmt.Sprintf("%s at %s was not granted to this job by Slurm", t.Name, t.Card),
+				API: t.API, Reason: describe(t.Device) + " was not granted to this job by Slurm",
 				Advice: "ask for it with gpus in the host's slurm table, or with --gpus where you start the job yourself",
 			})
 		}
-		return !allowed[t.Card]
+		return !allowed
 	})
 	renumber(inv.Targets)
+}
+
+// countCards is the fewest cards that targets can be on: no driver lists one twice.
+func countCards(targets []result.Target) (n int) {
+	cards, listed := map[string]bool{}, map[string]int{}
+	for _, t := range targets {
+		if t.Card != cpuCard {
+			driver := path.Dir(t.ID)
+			cards[t.Card] = true
+			listed[driver]++
+			n = max(n, len(cards), listed[driver])
+		}
+	}
+	return n
 }
 
 // renumber closes the gaps in ids, so that every allocation calls its first card 0.

@@ -34,12 +34,17 @@ func manifestsIn(api result.API, place string) []string {
 	}
 	var paths []string
 	for _, e := range entries {
-		// Distributions put the manifests of their 32-bit drivers in the same folder.
-		if filepath.Ext(e.Name()) == ext && !glob.Any([]string{"*i686*", "*i386*", "*32.*", "*.armv*"}, e.Name()) {
+		if filepath.Ext(e.Name()) == ext && !is32Bit(e.Name()) {
 			paths = append(paths, filepath.Join(place, e.Name()))
 		}
 	}
 	return paths
+}
+
+// is32Bit picks the manifests of 32-bit drivers, which distributions put in the same folder.
+// ROCm's names end in a build number: amdocl64_60300_132.icd.
+func is32Bit(name string) bool {
+	return glob.Any([]string{"*i686*", "*i386*", "*.armv*"}, name) || strings.Contains(name, "32.") && !strings.Contains(name, "64")
 }
 
 // readInstall returns the install that a manifest describes. It has a Name even with an error.

@@ -58,6 +58,10 @@ func TestPrefixes(t *testing.T) {
 			"gl/my/0": "DIR/lib:DIR/" + lib + ":/host/lib",
 			"opencl":  "DIR/etc/OpenCL/vendors/rusticl.icd names libRusticlOpenCL.so.1, which is not in DIR, so the system's would be loaded",
 		}},
+		"a Mesa build with a broken driver": {
+			map[string]string{"share/vulkan/icd.d/lvp.json": manifest("DIR/libvulkan_lvp.so"), "share/vulkan/icd.d/radeon.json": "{}"},
+			map[string]string{"vulkan/my-lavapipe/0": "", "vulkan": "DIR/share/vulkan/icd.d/radeon.json: names no library"},
+		},
 		"a ROCm folder": {
 			map[string]string{"lib/libamdhip64.so.6": "", "lib/libamdocl64.so": "", "lib/amdgcn/x": ""},
 			map[string]string{"hip/my/0": "DIR/lib:/host/lib", "opencl/my/0": "DIR/lib:/host/lib"},
@@ -147,6 +151,51 @@ func TestCardsAndGrants(t *testing.T) {
 	(&grant{Count: 1, WholeNode: true, Cards: map[string]string{cudaDevices: "1"}}).restrict(&inv, []result.Target{{ID: "cuda/0"}})
 	if diff := cmp.Diff(map[string]string{"cpu": "cpu", "cuda/0": "p2", "vulkan/nvidia/0": "p2", "gl/nvidia/0": "p2"}, cardsByID(inv.Targets)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestADriverWithoutAddressesGetsNoCardThatWasNotGranted(t *testing.T) {
+	for count, want := range map[int]int{1: 1, 2: 3} {
+		inv := Inventory{Targets: []result.Target{
+			card("hip/0", "Radeon", "", "p2"), card("opencl/clover/0", "Radeon", "", ""), card("opencl/clover/1", "Radeon", "", ""),
+		}}
+		assignCards(inv.Targets)
+		(&grant{Count: count, Cards: map[string]string{rocmDevices: "1"}}).restrict(&inv, []result.Target{{ID: "hip/0"}})
+		if len(inv.Targets) != want || inv.Targets[0].ID != "hip/0" {
+			t.Errorf("with %d of 2 cards granted: %v", count, cardsByID(inv.Targets))
+		}
+	}
+}
+
+func TestOnlyGPUVariablesAreRecorded(t *testing.T) {
+	for want, names := range map[bool]string{
+		true:  "NEO_CACHE_DIR NEOReadDebugKeys RADV_DEBUG HSA_OVERRIDE_GFX_VERSION LD_LIBRARY_PATH",
+		false: "NEO4J_AUTH NEO4J_URI NEON_DATABASE_URL NEOVIM_LOG VK_PASS NVIDIA_API_KEY NVIDIA_api_key INTEL_PROXY PATH",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			if recordable(name) != want {
+				t.Errorf("recordable(%s) is not %v", name, want)
+			}
+		}
+	}
+}
+
+func TestOnly32BitManifestsArePassedOver(t *testing.T) {
+	dir := tree(t, map[string]string{"amdocl32.icd": "", "amdocl64_60300_132.icd": "", "mesa.i686.icd": ""})
+	if diff := cmp.Diff([]string{dir + "/amdocl64_60300_132.icd"}, manifestsIn(result.OpenCL, dir)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAHostsDriversAreChecked(t *testing.T) {
+	pocl := install{API: result.OpenCL, Name: "pocl"}
+	if err := checkInstalls([]install{pocl, {API: result.CUDA}}); err != nil {
+		t.Error(err)
+	}
+	for _, bad := range []install{pocl, {API: result.CPU}, {API: "../x"}, {API: result.GL, Name: "../x"}, {API: result.GL, Name: "\x1b[2J"}} {
+		if checkInstalls([]install{pocl, bad}) == nil {
+			t.Errorf("%q was taken", bad.id(0))
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package target
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/raydiff/raydiff/render/glob"
 	"github.com/raydiff/raydiff/runner/result"
@@ -50,7 +51,7 @@ func selectors(api result.API) []string {
 func settings(api result.API) []string {
 	mesa := []string{"MESA_*", "GALLIUM_*", "GALLIVM_*", "LP_*", "NIR_*", "ACO_*", "AMD_*", "INTEL_*", "NOUVEAU_*", "DRI_*"}
 	rocm := []string{"AMD_*", "HSA_*", "ROCR_*", "ROCM_*", "GPU_*"}
-	intel := []string{"IGC_*", "NEO*", "ZE_*"}
+	intel := []string{"IGC_*", "NEO_*", "NEOReadDebugKeys", "ZE_*"}
 	switch api {
 	case result.CUDA:
 		return []string{"CUDA_*", "NVIDIA_*"}
@@ -70,7 +71,8 @@ func settings(api result.API) []string {
 
 // recordable reports whether a variable bears on GPU work and may go into a run's record.
 func recordable(name string) bool {
-	if glob.Any([]string{"*KEY*", "*TOKEN*", "*SECRET*", "*PASSW*", "*LICENSE*", "*CREDENTIAL*"}, name) {
+	secrets := []string{"*KEY*", "*TOKEN*", "*SECRET*", "*PASSW*", "*_PASS", "*_PWD", "*AUTH*", "*PROXY*", "*LICENSE*", "*CREDENTIAL*"}
+	if name != "NEOReadDebugKeys" && glob.Any(secrets, strings.ToUpper(name)) {
 		return false
 	}
 	return name == libraryPath || name == "LD_PRELOAD" ||
