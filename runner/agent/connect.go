@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -38,7 +39,7 @@ func connect(ctx context.Context, host result.Host, status func(string)) (*link,
 	switch {
 	case host.SSH != "":
 		s.tell("connecting")
-		cmd = sshCommand(host)
+		cmd = sshCommand(ctx, host)
 	case host.Slurm != nil:
 		cmd = selfCommand(srunArgs(host.Slurm)...)
 	default:
@@ -72,9 +73,23 @@ func takeLogin(ctx context.Context, host result.Host) (done func(), err error) {
 }
 
 // sshCommand leaves ssh on the terminal, where it asks for passwords and about host keys.
-func sshCommand(host result.Host) *exec.Cmd {
+func sshCommand(ctx context.Context, host result.Host) *exec.Cmd {
 	// A terminal or a command from the user's configuration would take the agent's place.
-	return exec.Command("ssh", slices.Concat(host.SSHOptions, []string{"-T", "-o", "RemoteCommand=none", "--", host.SSH, "sh"})...)
+	args := slices.Concat(host.SSHOptions, []string{"-T", "-o", "RemoteCommand=none", "--", host.SSH, "sh"})
+	if waitsLong(ctx, args) {
+		args = append([]string{"-o", "ConnectTimeout=20"}, args...)
+	}
+	return exec.Command("ssh", args...)
+}
+
+// waitsLong asks ssh whether, with args, it would wait minutes for a machine that is off.
+// A connection through a jump host is left to wait, as typing that host's password would count against a limit.
+func waitsLong(ctx context.Context, args []string) bool {
+	ask := exec.CommandContext(ctx, "ssh", append([]string{"-G"}, args...)...)
+	ask.WaitDelay = time.Second
+	out, _ := ask.Output() // the connection meets the same error
+	has := func(setting string) bool { return bytes.Contains(out, []byte("\n"+setting)) }
+	return has("connecttimeout none") && !has("proxyjump ") && !has("proxycommand ")
 }
 
 // starter is a link on its way to an agent.

@@ -26,14 +26,14 @@ const sessionPrefix = "raydiff-agent-"
 // folders are an agent's places on disk.
 type folders struct {
 	session string // goes with the agent
-	cache   string // lasts, unless the user has no home folder to write in
+	cache   string // lasts, unless the user has no cache folder of their own
 	lock    *flock.Flock
 }
 
 func openFolders() (*folders, error) {
 	cache, err := os.UserCacheDir()
 	cache = filepath.Join(cache, "raydiff")
-	if err != nil || os.MkdirAll(cache, 0o700) != nil || !writable(cache) {
+	if err != nil || !claim(cache) {
 		cache = ""
 	}
 	parent := os.TempDir()
@@ -53,6 +53,13 @@ func openFolders() (*folders, error) {
 	f := &folders{session: session, cache: cache, lock: flock.New(lockFile(session))}
 	_, _ = f.lock.TryLock() // where there are no locks, nothing is swept either
 	return f, nil
+}
+
+// claim makes dir, and reports whether it is the user's own. In another's, inputs and shaders could be swapped.
+func claim(dir string) bool {
+	_ = os.MkdirAll(dir, 0o700) // Stat tells
+	info, err := os.Stat(dir)
+	return err == nil && info.IsDir() && ownedByUser(info) && writable(dir)
 }
 
 // lockFile is named for the machine, because a shared folder's locks may not reach other nodes.

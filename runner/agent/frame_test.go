@@ -128,26 +128,55 @@ func TestAnswersAreChecked(t *testing.T) {
 		"cut short":                       exit("go", good),
 		"another content":                 exit("good", result.File{Name: "o", Hash: unknown, Size: 4}),
 		"not among the inputs":            {Kind: kindWant, Indices: []int{0}},
+		"arrived: log":                    {Kind: kindLog, Text: "../x"},
 		"unexpected message":              {Kind: kindExit},
 	} {
-		toFar, fromNear := io.Pipe()
-		fromFar, toNear := io.Pipe()
-		go func() {
-			far := newWire(toFar, toNear)
-			for f, err := far.receive(); err == nil; f, err = far.receive() {
-				if f.Kind == kindRun {
-					answer.ID = f.ID
-					f = answer
-				}
-				_ = far.send(f)
-			}
-		}()
-		c := &Conn{host: result.Host{Name: "lab", SSH: "lab"}, blobs: r.blobs, board: newSwitchboard(newWire(fromFar, fromNear)), alive: t.Context()}
-		go func() { _ = c.board.listen(c.board.deliver) }()
-		_, err := c.Run(t.Context(), shell("", "**/o"))
-		if _, ok := errors.AsType[*HostError](err); !ok || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
-		}
-		check(t, errors.Join(fromNear.Close(), toNear.Close()))
+		_, err := r.answeredWith(answer)
+		wantHostError(t, err, want)
 	}
+
+	for _, change := range []func(*Exit){
+		func(e *Exit) { e.TimedOut = true }, func(e *Exit) { e.Duration = -1 }, func(e *Exit) { e.KernelLog = make([]string, 1000) },
+	} {
+		answer := exit("")
+		change(answer.Exit)
+		_, err := r.answeredWith(answer)
+		wantHostError(t, err, "impossible end")
+	}
+
+	wild := "\x1b[2Ja\nb" + strings.Repeat("c", 100_000)
+	answer := exit("")
+	e := answer.Exit
+	e.Code, e.Node, e.NotStarted, e.KernelLog, e.Refused = -1, wild, wild, []string{wild}, map[string]string{"o": wild}
+	got, err := r.answeredWith(answer)
+	check(t, err)
+	_, err = r.answeredWith(frame{Kind: kindFailed, Text: wild})
+	for _, text := range []string{got.Node, got.NotStarted, got.KernelLog[0], got.Refused["o"], strings.TrimPrefix(err.Error(), "host lab: ")} {
+		if !strings.HasPrefix(text, "a bc") || len(text) > 3000 {
+			t.Errorf("got %d bytes: %.20q", len(text), text)
+		}
+	}
+}
+
+// answeredWith runs a job on a far side that has only that answer.
+func (r rig) answeredWith(answer frame) (Exit, error) {
+	toFar, fromNear := io.Pipe()
+	fromFar, toNear := io.Pipe()
+	defer fromNear.Close()
+	defer toNear.Close()
+	go func() {
+		far := newWire(toFar, toNear)
+		for f, err := far.receive(); err == nil; f, err = far.receive() {
+			if f.Kind == kindRun {
+				answer.ID = f.ID
+				f = answer
+			}
+			_ = far.send(f)
+		}
+	}()
+	c := &Conn{host: result.Host{Name: "lab", SSH: "lab"}, blobs: r.blobs, board: newSwitchboard(newWire(fromFar, fromNear)), alive: r.t.Context()}
+	go func() { _ = c.board.listen(c.board.deliver) }()
+	job := shell("", "**/o")
+	job.Log = func(string, []byte) {}
+	return c.Run(r.t.Context(), job)
 }

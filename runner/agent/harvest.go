@@ -131,7 +131,7 @@ func (h *harvest) gather(exit *Exit) []source {
 		if exit.Refused == nil {
 			exit.Refused = map[string]string{}
 		}
-		if len(exit.Refused) < 100 {
+		if len(exit.Refused) < maxRefused {
 			exit.Refused[name] = why
 		}
 	}

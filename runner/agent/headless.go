@@ -12,6 +12,9 @@ import (
 	"github.com/raydiff/raydiff/runner/result"
 )
 
+// runningBinary keeps its content, and so its hash, when a new build replaces raydiff's file. Only Linux has it.
+const runningBinary = "/proc/self/exe"
+
 var builds memo.Map[string, result.File]
 
 // headlessBuild returns the binary for a system as `uname -sm` names it. Its Name is its path.
@@ -44,7 +47,7 @@ func buildCandidates(self, arch string) []string {
 		return shipped
 	}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "0"}) {
-		return []string{selfPath()}
+		return []string{runningBinary}
 	}
-	return append(shipped, selfPath())
+	return append(shipped, runningBinary)
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -23,6 +24,9 @@ const (
 	MaxStream      = 512 << 20 // bytes on each of stdout and stderr
 	MaxOutputs     = 20_000    // files
 	MaxOutputBytes = 64 << 30  // all files together
+
+	maxRefused     = 100 // entries of Exit.Refused
+	maxKernelLines = 40
 )
 
 // Blobs keeps files by their hash. Path fails for content that is not there.
@@ -101,9 +105,12 @@ type HostError struct {
 
 func (e *HostError) Error() string {
 	if e.Host == "" {
-		return "this machine: " + e.Err.Error()
+		return "this machine: " + tame(e.Err.Error())
 	}
-	return "host " + e.Host + ": " + e.Err.Error()
+	return "host " + e.Host + ": " + tame(e.Err.Error())
 }
+
+// tame makes a host's words fit for a terminal and a record.
+func tame(text string) string { return plain.Clip(plain.Line(text), 2000) }
 
 func (e *HostError) Unwrap() error { return e.Err }

@@ -10,8 +10,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const maxKernelLines = 40
-
 // kernelLog reads what is added to the kernel's log after it was opened. Many
 // systems let only root read it, and then it stays empty.
 type kernelLog struct{ fd int }

@@ -234,3 +234,16 @@ func TestKernelLog(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAnotherUsersCacheIsNotUsed(t *testing.T) {
+	ownFolders(t)
+	theirs := filepath.Join(os.Getenv("XDG_CACHE_HOME"), "raydiff")
+	check(t, errors.Join(os.Mkdir(theirs, 0o700), os.Chmod(theirs, 0o777)))
+	if os.Chown(theirs, os.Getuid()+1, -1) != nil {
+		t.Skip("only root can give a folder away")
+	}
+	r := dial(t, result.Host{})
+	if cache := r.text(r.must(shell("echo {cache}")).Stdout); !strings.Contains(cache, sessionPrefix) {
+		t.Errorf("the shader cache is %s", cache)
+	}
+}

@@ -26,13 +26,12 @@ func childAttributes(orphaned syscall.Signal) *syscall.SysProcAttr {
 
 // selfPath leads to the running binary, even after a new build has replaced its file.
 func selfPath() string {
-	const running = "/proc/self/exe"
 	path, _ := os.Executable()
-	want, err := os.Stat(running)
+	want, err := os.Stat(runningBinary)
 	if got, _ := os.Stat(path); err != nil || os.SameFile(want, got) {
 		return path
 	}
-	return running
+	return runningBinary
 }
 
 // killDescendants kills and reaps every process below this one, but for the

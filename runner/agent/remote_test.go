@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -104,6 +105,17 @@ func TestSSH(t *testing.T) {
 		}
 	})
 
+	t.Run("a time to connect, unless the user has one", func(t *testing.T) {
+		config := filepath.Join(t.TempDir(), "config")
+		for text, want := range map[string]bool{"": true, "ConnectTimeout 99": false, "ProxyJump 127.0.0.2": false, "ProxyCommand true": false} {
+			check(t, os.WriteFile(config, []byte(text+"\n"), 0o600))
+			cmd := sshCommand(t.Context(), result.Host{SSH: "127.0.0.1", SSHOptions: []string{"-F", config}})
+			if slices.Contains(cmd.Args, "ConnectTimeout=20") != want {
+				t.Errorf("with %q: %v", text, cmd.Args)
+			}
+		}
+	})
+
 	t.Run("a cut leaves nothing", func(t *testing.T) {
 		r := dial(t, lab.Host)
 		running := r.begin(t.Context(), shell(brood+"sleep 300"))
@@ -132,12 +144,19 @@ func TestSlurm(t *testing.T) {
 	// queue dials while the node's GPUs are taken, and returns once the reason has been told.
 	queue := func(ctx context.Context, host result.Host) <-chan error {
 		queued, done := make(chan struct{}), make(chan error, 1)
+		tell := sync.OnceFunc(func() { close(queued) })
 		go func() {
 			c, err := Dial(ctx, host, nil, Options{Status: func(s string) {
 				if s == "queued: Resources" {
-					close(queued)
+					tell()
 				}
 			}})
+			select {
+			case <-queued:
+			default:
+				t.Errorf("the job never waited for resources: %v", err)
+				tell()
+			}
 			if err == nil {
 				err = c.Close()
 			}
@@ -171,6 +190,15 @@ func TestSlurm(t *testing.T) {
 			idle(t)
 		})
 	}
+
+	t.Run("no environment exported", func(t *testing.T) {
+		r := dial(t, result.Host{Name: "cluster", Slurm: &result.Slurm{Options: []string{"--export=XDG_CACHE_HOME,TMPDIR,SLURM_CONF"}}})
+		if exit := r.must(shell("true")); !exit.OK() {
+			t.Errorf("got %+v", exit)
+		}
+		check(t, r.Close())
+		idle(t)
+	})
 
 	t.Run("a refusal in Slurm's words", func(t *testing.T) {
 		_, err := news(t, result.Host{Name: "cluster", Slurm: &result.Slurm{Partition: "none"}})
@@ -206,6 +234,9 @@ func TestHeadlessBuilds(t *testing.T) {
 	want := []string{"/opt/r/bin/raydiff-linux-riscv64", "/opt/r/lib/raydiff/raydiff-linux-riscv64"}
 	if got := buildCandidates("/opt/r/bin/raydiff", "riscv64"); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
+	}
+	if got := buildCandidates("/opt/r/bin/raydiff", runtime.GOARCH); got[len(got)-1] != "/proc/self/exe" {
+		t.Errorf("a new build could take the place of %v", got)
 	}
 	if _, err := headlessBuild("Darwin arm64"); err == nil || !strings.Contains(err.Error(), `"Darwin arm64"`) {
 		t.Errorf("got %v", err)

@@ -151,7 +151,7 @@ func (c *Conn) converse(ctx context.Context, x *exchange, req request, keep keep
 		f, err := x.receive(ctx)
 		switch {
 		case err != nil:
-		case f.Kind == kindLog && req.Live:
+		case f.Kind == kindLog && req.Live && (f.Text == result.Stdout || f.Text == result.Stderr):
 			req.Log(f.Text, f.Data)
 		case f.Kind == kindWant:
 			err = c.sendInputs(ctx, x, req.Inputs, f.Indices)
@@ -159,6 +159,7 @@ func (c *Conn) converse(ctx context.Context, x *exchange, req request, keep keep
 			if err := f.Exit.check(req); err != nil {
 				return Exit{}, err
 			}
+			f.Exit.tame()
 			return *f.Exit, fetch(ctx, x, f, keep)
 		default:
 			err = unexpected(f)
@@ -192,6 +193,9 @@ func (e *Exit) check(req request) error {
 		max(e.Stdout.Size, e.Stderr.Size) > req.StreamLimit || len(e.Outputs) > MaxOutputs {
 		return peerError("it announced streams or outputs past their limits")
 	}
+	if e.Duration < 0 || len(e.KernelLog) > maxKernelLines || len(e.Refused) > maxRefused || e.Code == 0 && (e.TimedOut || e.Signal+e.NotStarted != "") {
+		return peerError("it announced an impossible end of the command")
+	}
 	room := int64(MaxOutputBytes + 2*MaxStream)
 	for i, f := range e.files() {
 		switch {
@@ -205,6 +209,18 @@ func (e *Exit) check(req request) error {
 		room -= f.Size
 	}
 	return nil
+}
+
+func (e *Exit) tame() {
+	for _, text := range []*string{&e.Signal, &e.NotStarted, &e.OverLimit, &e.Node} {
+		*text = tame(*text)
+	}
+	for i, line := range e.KernelLog {
+		e.KernelLog[i] = tame(line)
+	}
+	for name, why := range e.Refused {
+		e.Refused[name] = tame(why)
+	}
 }
 
 // fetch gives keep each file of an exit frame that it does not have yet.

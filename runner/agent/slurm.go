@@ -23,7 +23,7 @@ func srunArgs(s *result.Slurm) []string {
 			args = append(args, "--"+option[0]+"="+option[1])
 		}
 	}
-	return append(append(args, s.Options...), "sh")
+	return append(append(args, s.Options...), "/bin/sh") // with --export=NONE there is no PATH
 }
 
 // The pause between two looks at the queue grows, as a cluster's controller serves many.

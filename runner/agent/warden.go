@@ -145,17 +145,19 @@ func (l *launch) start(environ []string, stdout, stderr *os.File) (*process, err
 	return startProcess(cmd)
 }
 
+// defaultPath serves where there is no PATH, as in a Slurm job that was given no environment.
+const defaultPath = "/usr/local/bin:/usr/bin:/bin"
+
 // findProgram borrows the warden's own PATH, which is safe because it runs one launch at a time.
 func (l *launch) findProgram() (string, error) {
 	name := l.Argv[0]
 	if name != filepath.Base(name) && !filepath.IsAbs(name) {
 		name = filepath.Join(l.Dir, name)
 	}
-	if path, ok := l.Env["PATH"]; ok {
-		defer os.Setenv("PATH", os.Getenv("PATH"))
-		if err := os.Setenv("PATH", path); err != nil {
-			return "", err
-		}
+	own := os.Getenv("PATH")
+	defer os.Setenv("PATH", own)
+	if err := os.Setenv("PATH", cmp.Or(l.Env["PATH"], own, defaultPath)); err != nil {
+		return "", err
 	}
 	return exec.LookPath(name)
 }
