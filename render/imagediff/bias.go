@@ -70,10 +70,7 @@ func (j *judge) scoreField(c int) *field {
 	return &field{
 		size: j.grid(), unit: tileSize, shapes: patches(j.grid(), 1),
 		cell: func(i int) (float32, float32) { return vote(j.tiles[i].z[c]) },
-		mass: func(cells image.Rectangle) float64 {
-			sum, _ := sizes(cells)
-			return sum
-		},
+		mass: func(i int) float32 { return j.tiles[i].relative[c] },
 		confirm: func(cells image.Rectangle, _, z float64) float64 {
 			sum, least := sizes(cells)
 			return confirmIf(clears(sum, least*tileArea, z), z)

@@ -84,9 +84,13 @@ func valueText(p Plane, at image.Point, digits int) string {
 // describedPixels is how many pixels of a region go into the figure that describes it.
 const describedPixels = 1 << 16
 
-// describeMeans words how a region's means differ: "is 4.1% darker".
+// describeMeans words how a region's means differ, earlier findings apart: "is 4.1% darker".
 func (j *judge) describeMeans(r image.Rectangle) string {
-	return j.describePoints(spread(r, describedPixels))
+	points := spread(r, describedPixels)
+	if rest := slices.DeleteFunc(slices.Clone(points), func(at image.Point) bool { return j.isExplained(pixelRect(at)) }); len(rest) > 0 {
+		points = rest
+	}
+	return j.describePoints(points)
 }
 
 func (j *judge) describePoints(points []image.Point) string {

@@ -26,8 +26,8 @@ type field struct {
 	// confirm has the last word on a window that is significant: it returns z,
 	// a smaller z, or 0 if the effect is too small to matter.
 	confirm func(cells image.Rectangle, sum, z float64) float64
-	// mass, unless it is nil, is the size of a window's effect.
-	mass func(cells image.Rectangle) float64
+	// mass, unless it is nil, gives the size of the ith cell's effect.
+	mass func(i int) float32
 }
 
 // vote makes a cell of a z. Every tile with a change then has an equal say,
@@ -148,7 +148,8 @@ type search struct {
 
 // find returns the most significant region outside the explained ones.
 func (s search) find(explained []image.Rectangle) (hit, bool) {
-	s.fill(s.size, s.covered(explained), s.cell)
+	hidden := s.covered(explained)
+	s.fill(s.size, hidden, s.cell)
 	var best image.Rectangle
 	var z, passed float64
 	for _, shape := range s.shapes {
@@ -176,8 +177,11 @@ func (s search) find(explained []image.Rectangle) (hit, bool) {
 	best = s.climb(best, func(r image.Rectangle) float64 { return sign * s.rate(r) })
 	core := best
 	if s.mass != nil {
+		var masses table
+		masses.fill(s.size, hidden, func(i int) (float32, float32) { return s.mass(i), 0 })
 		core = s.climb(best, func(r image.Rectangle) float64 {
-			return confirmIf(sign*s.rate(r) > passed, sign*s.mass(r)/math.Sqrt(float64(area(r))))
+			mass, _ := masses.over(r)
+			return confirmIf(sign*s.rate(r) > passed, sign*mass/math.Sqrt(float64(area(r))))
 		})
 	}
 	return hit{s.pixelsOf(best), s.pixelsOf(core), s.rate(best)}, true

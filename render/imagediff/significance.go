@@ -10,8 +10,8 @@ import (
 
 // Significance returns, for each pixel of a layer and row by row, how the
 // automatic verdict sees it. The sign is that of the change. The magnitude is
-// 1 or more where a finding lies, and below that it is how near the pixel's
-// surroundings come to significant bias.
+// 1 or more where the evidence for a finding lies, and below that it is how near
+// the pixel's surroundings come to significant bias.
 func (p *Pair) Significance(ctx context.Context, l *Layer) ([]float32, error) {
 	t := p.newTrial()
 	s := &scan{pair: p, layer: l, ignored: t.ignored, differs: t.differs, evidence: p.newEvidence(l, false)}
@@ -25,7 +25,7 @@ func (p *Pair) Significance(ctx context.Context, l *Layer) ([]float32, error) {
 		if err := j.decide(ctx, s); err != nil {
 			return nil, err
 		}
-		j.paintBias(values)
+		j.paint(values)
 	}
 	// Ids, hits and misses, NaN and infinity are wrong wherever they differ.
 	if l.Nature == ID || len(measured.hitFindings())+len(measured.nonFiniteFindings()) > 0 {
@@ -48,39 +48,45 @@ func (l *Layer) isOutright(x, y int) bool {
 	return false
 }
 
-func (j *judge) paintBias(values []float32) {
-	const shown = 3 // tiles across the window
-	var tables [3]table
-	for c := range tables {
+// levels gives each tile the largest z of the windows around it, as a share of what is significant.
+func (j *judge) levels() []float32 {
+	limit, grid := limitFor(len(j.tiles), 1)*math.Sqrt(j.inflation), image.Rectangle{Max: j.grid()}
+	levels := make([]float32, len(j.tiles))
+	for c := range 3 {
 		f := j.scoreField(c)
 		if j.uneven {
 			f = j.plainField(c)
 		}
-		tables[c].fill(f.size, nil, f.cell)
-	}
-	limit := limitFor(len(j.tiles), 1) * math.Sqrt(j.inflation)
-	levels := make([]float32, len(j.tiles))
-	for at := range pointsOf(image.Rectangle{Max: j.grid()}) {
-		window := pixelRect(at).Inset(-shown / 2).Intersect(image.Rectangle{Max: j.grid()})
-		level := &levels[at.Y*j.across+at.X]
-		for c := range tables {
-			if sum, variance := tables[c].over(window); variance > 0 {
-				z := float32(sum / math.Sqrt(variance) / limit)
-				if c == 0 {
+		j.table.fill(f.size, nil, f.cell)
+		for at := range pointsOf(grid) {
+			level := &levels[at.Y*j.across+at.X]
+			for _, reach := range [...]int{0, 1} {
+				sum, variance := j.table.over(pixelRect(at).Inset(-reach).Intersect(grid))
+				if c > 0 { // a hue lends its size, and brightness the sign
+					sum = math.Copysign(sum, float64(*level))
+				}
+				if z := float32(sum / math.Sqrt(variance) / limit); variance > 0 && abs(z) > abs(*level) {
 					*level = z
-				} else if abs(z) > abs(*level) { // a hue lends its size, and brightness the sign
-					*level = float32(math.Copysign(float64(z), float64(*level)))
 				}
 			}
 		}
 	}
+	return levels
+}
+
+func (j *judge) paint(values []float32) {
+	levels := j.levels()
 	level := func(x, y int) float32 { return levels[y/block.Tile*j.across+x/block.Tile] }
 	for x, y := range j.changed.within(j.pair.Bounds()) {
 		values[y*j.pair.Width+x] = min(max(level(x, y), -0.99), 0.99)
 	}
 	for _, r := range j.explained {
+		small := min(r.Dx(), r.Dy()) <= 2*block.Tile
 		for x, y := range j.changed.within(r) {
-			values[y*j.pair.Width+x] = float32(math.Copysign(float64(max(abs(level(x, y)), 1)), float64(level(x, y))))
+			// A large rectangle may hold much that is sound.
+			if v := level(x, y); small || abs(v) > 0.6 {
+				values[y*j.pair.Width+x] = float32(math.Copysign(float64(max(abs(v), 1)), float64(v)))
+			}
 		}
 	}
 	for _, at := range j.singled {
