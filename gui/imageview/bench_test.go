@@ -41,7 +41,7 @@ func BenchmarkFirstPicture(b *testing.B) {
 // values in the pixels, of an 8K float pair whose maps exist. The goal is 16 ms on two cores.
 func BenchmarkFrame(b *testing.B) {
 	_, v := open(b, grainyPair(b, 7680, 4320))
-	for name, scale := range map[string]float64{"fit": 0.125, "0.71": 0.71, "1:1": 1, "values": valuesScale} {
+	for name, scale := range map[string]float64{"fit": 0.125, "0.13": 0.13, "0.36": 0.36, "0.71": 0.71, "1:1": 1, "values": valuesScale} {
 		o := *v.stage.shown.order
 		o.size, o.viewport = image.Pt(960, 540), view.Viewport{X: 3840, Y: 2160, Scale: scale}
 		b.Run(name, func(b *testing.B) {

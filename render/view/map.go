@@ -107,7 +107,7 @@ func (m *Map) Beyond(floor float32, r Ramp, limit float64, under Painter) Painte
 	return overlay{under, top}
 }
 
-// pooledSamples is the most that are pooled afresh for a frame. That is sharper
+// pooledSamples is the size of the largest level that is pooled afresh for a frame. That is sharper
 // than a coarser level, which may be enlarged up to twice, but slower.
 const pooledSamples = 2 << 20
 
@@ -121,7 +121,7 @@ func (s shadedMap) Size() image.Point { return s.plane.size }
 
 func (s shadedMap) Paint(dst *image.RGBA, v Viewport) {
 	level := coveringLevel(v.Scale)
-	if finer := newGrid(dst, v, s.plane.size, max(0, level-1)); finer.step > 1 && finer.samples() <= pooledSamples {
+	if finer := newGrid(dst, v, s.plane.size, max(0, level-1)); finer.step > 1 && finer.size.X*finer.size.Y <= pooledSamples {
 		finer.paintLargest(&s.plane, level-1, s.over, s.shade)
 		return
 	}
