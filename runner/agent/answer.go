@@ -65,7 +65,7 @@ func (s *server) answer(ctx context.Context, x *exchange, exit *Exit, sources []
 			}
 		}
 	}
-	if err := x.send(frame{Kind: kindExit, Exit: exit, Data: data.Bytes()}); err != nil || len(offered) == 0 {
+	if err := x.send(ctx, frame{Kind: kindExit, Exit: exit, Data: data.Bytes()}); err != nil || len(offered) == 0 {
 		return err
 	}
 	f, err := x.receive(ctx)

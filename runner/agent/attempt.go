@@ -184,7 +184,7 @@ func (s *server) launch(ctx context.Context, x *exchange, l *launch) (*Exit, err
 			return nil, fmt.Errorf("the process that watched the command died: %w", err)
 		}
 		if f.Kind == kindLog {
-			_ = x.send(f)
+			_ = x.send(ctx, f)
 			continue
 		}
 		if !f.Stuck {

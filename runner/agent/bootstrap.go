@@ -18,7 +18,8 @@ import (
 // installScript makes sure that $bin is our build, by its hash, which it takes again
 // whenever the file's inode, size or time of change is new. It is one compound
 // command, so the shell has read it all before any byte of the build is sent, and
-// it ends in exit, so that no such byte is ever read as a command.
+// it ends in exit, so that no such byte is ever read as a command. On a mount
+// that runs no programs, test finds no file executable; not every shell's own test knows that.
 const installScript = `{
 fail() { echo "$*" >&2; exit 1; }
 good() { [ -x "$1" ] && [ "$(sha256sum <"$1")" = "%[2]s  -" ]; }
@@ -27,12 +28,12 @@ command -v sha256sum >/dev/null || fail "sha256sum is not installed"
 dir=
 for cache in "${XDG_CACHE_HOME:-$HOME/.cache}/raydiff" "${TMPDIR:-/tmp}/raydiff-$(id -u)"; do
 	if (umask 077; mkdir -p "$cache" && [ -O "$cache" ] && [ "${cache##*/}" = raydiff -o ! -L "$cache" ] &&
-		mkdir -p "$cache/%[4]s" && touch "$cache/%[4]s") 2>/dev/null; then
+		mkdir -p "$cache/%[4]s" && cd "$cache/%[4]s" && touch . checked && chmod u+x checked && env test -x checked) 2>/dev/null; then
 		dir=$cache/%[4]s
 		break
 	fi
 done
-[ -n "$dir" ] || fail "neither the cache folder nor the temporary folder can be written"
+[ -n "$dir" ] || fail "neither the cache folder nor the temporary folder can be written and may hold programs"
 bin=$dir/raydiff
 seen=$(state)
 if [ -n "$seen" ] && [ "$seen" = "$(cat "$dir/checked" 2>/dev/null)" ]; then

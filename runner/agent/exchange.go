@@ -121,9 +121,9 @@ func (x *exchange) end() {
 	close(x.closed)
 }
 
-func (x *exchange) send(f frame) error {
+func (x *exchange) send(ctx context.Context, f frame) error {
 	f.ID = x.id
-	return x.board.wire.send(f)
+	return x.board.wire.sendWithin(ctx, f)
 }
 
 func (x *exchange) receive(ctx context.Context) (frame, error) {
@@ -160,7 +160,7 @@ func (x *exchange) upload(ctx context.Context, src source, size int64, more bool
 		if _, err := io.ReadFull(r, part); err != nil {
 			return err
 		}
-		if err := x.send(frame{Kind: kindData, Data: part, More: more || size > chunkSize}); err != nil {
+		if err := x.send(ctx, frame{Kind: kindData, Data: part, More: more || size > chunkSize}); err != nil {
 			return peerError(err.Error())
 		}
 		size -= int64(len(part))

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bufio"
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -82,21 +83,47 @@ func newWire(r io.Reader, w io.Writer) *wire {
 	return wr
 }
 
-func (w *wire) send(f frame) error {
-	text, err := json.Marshal(f)
+func (w *wire) send(f frame) error { return w.sendWithin(context.Background(), f) }
+
+// sendWithin stops waiting for a stalled link when ctx ends. f then goes before any later frame, or not at all.
+func (w *wire) sendWithin(ctx context.Context, f frame) error {
+	b, err := f.encode()
 	if err != nil {
 		return err
+	}
+	write := func() error {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		w.in.note(f, true)
+		_, err := w.w.Write(b)
+		return err
+	}
+	if ctx.Done() == nil {
+		return write()
+	}
+	written := make(chan error, 1)
+	go func() { written <- write() }()
+	select {
+	case err := <-written:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (f frame) encode() ([]byte, error) {
+	text, err := json.Marshal(f)
+	if err != nil {
+		return nil, err
 	}
 	b := append(make([]byte, 0, len(magic)+13+len(text)+len(f.Data)), magic...)
 	b = binary.LittleEndian.AppendUint32(b, uint32(len(text)))
 	b = binary.LittleEndian.AppendUint32(b, uint32(len(f.Data)))
 	b = binary.LittleEndian.AppendUint32(b, crc32.Update(crc32.ChecksumIEEE(text), crc32.IEEETable, f.Data))
-	b = append(append(append(b, text...), f.Data...), '\n')
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.in.note(f, true)
-	_, err = w.w.Write(b)
-	return err
+	return append(append(append(b, text...), f.Data...), '\n'), nil
 }
 
 var errGarbled = errors.New("a garbled message arrived")

@@ -180,3 +180,15 @@ func (r rig) answeredWith(answer frame) (Exit, error) {
 	job.Log = func(string, []byte) {}
 	return c.Run(r.t.Context(), job)
 }
+
+func TestStopDoesNotWaitForAStalledLink(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		unread, stalled := io.Pipe()
+		defer unread.Close()
+		ctx, stop := context.WithTimeout(t.Context(), time.Second)
+		defer stop()
+		if err := newSwitchboard(newWire(nil, stalled)).begin(1).send(ctx, frame{Kind: kindRun}); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("got %v", err)
+		}
+	})
+}

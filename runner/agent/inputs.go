@@ -134,7 +134,7 @@ func (in *inputs) fetch(ctx context.Context, x *exchange, files []result.File) (
 	}
 	defer release()
 	wanted := missing(files, paths) // another job may have brought them meanwhile
-	if err := x.send(frame{Kind: kindWant, Indices: wanted}); err != nil {
+	if err := x.send(ctx, frame{Kind: kindWant, Indices: wanted}); err != nil {
 		return nil, err
 	}
 	content := &download{ctx: ctx, from: x}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/raydiff/raydiff/runner/agent/testhost"
@@ -58,6 +59,13 @@ func TestSSH(t *testing.T) {
 		if !installs() {
 			t.Error("a damaged build was trusted")
 		}
+	})
+
+	t.Run("a home folder that runs no programs", func(t *testing.T) {
+		check(t, syscall.Mount("tmpfs", lab.Home, "tmpfs", syscall.MS_NOEXEC, ""))
+		defer func() { check(t, syscall.Unmount(lab.Home, syscall.MNT_DETACH)) }()
+		_, err := news(t, lab.Host)
+		check(t, err)
 	})
 
 	t.Run("files travel once", func(t *testing.T) {

@@ -135,7 +135,7 @@ func interrupted(ctx context.Context) bool {
 func (c *Conn) abandon(x *exchange) {
 	ctx, stop := context.WithTimeout(c.alive, killPatience)
 	defer stop()
-	go x.send(frame{Kind: kindCancel}) //nolint:errcheck // A closed link ends ctx.
+	go x.send(c.alive, frame{Kind: kindCancel}) //nolint:errcheck // A closed link ends c.alive.
 	for {
 		if f, err := x.receive(ctx); err != nil || f.Kind == kindCancel {
 			return
@@ -144,7 +144,7 @@ func (c *Conn) abandon(x *exchange) {
 }
 
 func (c *Conn) converse(ctx context.Context, x *exchange, req request, keep keeper) (Exit, error) {
-	if err := x.send(frame{Kind: kindRun, Request: &req}); err != nil {
+	if err := x.send(ctx, frame{Kind: kindRun, Request: &req}); err != nil {
 		return Exit{}, peerError(err.Error())
 	}
 	for {
@@ -243,7 +243,7 @@ func fetch(ctx context.Context, x *exchange, f frame, keep keeper) error {
 		return nil
 	}
 	wanted := slices.DeleteFunc(offered, func(i int) bool { return keep.has(files[i]) })
-	if err := x.send(frame{Kind: kindWant, Indices: wanted}); err != nil {
+	if err := x.send(ctx, frame{Kind: kindWant, Indices: wanted}); err != nil {
 		return peerError(err.Error())
 	}
 	content := &download{ctx: ctx, from: x}

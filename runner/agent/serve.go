@@ -108,7 +108,7 @@ func (s *server) handle(ctx context.Context, f frame) {
 			defer x.end()
 			defer cancel()
 			if err := s.attempt(job, x, f.Request); err != nil && job.Err() == nil {
-				_ = x.send(frame{Kind: kindFailed, Text: err.Error()})
+				_ = x.send(ctx, frame{Kind: kindFailed, Text: err.Error()})
 			}
 		}()
 	case f.Kind == kindCancel:
