@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -85,6 +86,9 @@ func (r *Report) openDumps(ctx context.Context, j *result.Judgement) (*dumpdiff.
 }
 
 func (r *Report) fillDump(ctx context.Context, t *dumpTable, most int) error {
+	if r.redactor != nil && secretColumn(r.subject.Files, t.judgement) != "" {
+		return errors.New(notQuoted)
+	}
 	table, err := r.openDumps(ctx, t.judgement)
 	if err != nil {
 		return err

@@ -73,42 +73,6 @@ func (r *Report) privateAmong(ctx context.Context, files []packed) ([]Private, e
 	return slices.DeleteFunc(found, func(p Private) bool { return len(p.Kinds) == 0 }), nil
 }
 
-// Of each dump that differs, and of all together, so many bytes are read for what their findings might quote.
-const (
-	dumpStart  = 128 << 10
-	dumpStarts = 8 << 20
-)
-
-// learnFromDumps shows the redactor their starts, where programs print their settings and their devices.
-func learnFromDumps(redactor *redact.Redactor, s Subject) {
-	seen, left := map[result.Hash]bool{"": true}, dumpStarts
-	for _, j := range s.judgements() {
-		for _, f := range []result.File{j.Output, j.Reference} {
-			if j.Comparison.Medium != verdict.Dump || j.Comparison.Verdict.Passes() || seen[f.Hash] || left <= 0 {
-				continue
-			}
-			start := startOf(s.Files, f)
-			redactor.Learn(start)
-			seen[f.Hash], left = true, left-len(start)
-		}
-	}
-}
-
-// startOf is empty for a file that cannot be read, which the forms that need it report.
-func startOf(files result.Files, f result.File) string {
-	path, err := files.Path(f.Hash)
-	if err != nil {
-		return ""
-	}
-	src, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer src.Close()
-	start, _ := io.ReadAll(io.LimitReader(src, dumpStart))
-	return string(start)
-}
-
 var comment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`//.*|/\*(?s:.*?)\*/`) })
 
 // mendedKernel returns a kernel whose only private text is in its comments, with those redacted. For any other file it is nil.
@@ -158,6 +122,9 @@ func (r *Report) scan(ctx context.Context, f result.File) ([]redact.Kind, error)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Name, err)
+	}
+	if !isImage && secretColumnOf(r.subject.Files, f) != "" {
+		hidden = append(hidden, redact.Secret)
 	}
 	kinds = slices.Compact(slices.Sorted(slices.Values(append(kinds, hidden...))))
 	r.scans.Store(f.Hash, kinds)

@@ -53,7 +53,7 @@ const (
 	KeepEverything Privacy = true
 )
 
-// New makes a report. It copies the subject's records, and reads only the starts of the dumps that differ.
+// New makes a report. It copies the subject's records, and reads the dumps that differ for private text.
 func New(s Subject, privacy Privacy) (*Report, error) {
 	r := &Report{byWorkload: map[string][]*result.Cell{}, rules: map[*result.Judgement]verdict.Rule{}}
 	if privacy == Redacted {

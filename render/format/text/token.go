@@ -12,7 +12,7 @@ type Kind uint8
 
 // The kinds of token.
 const (
-	Word    Kind = iota // letters, digits and underscores, or a version such as 22.3.6
+	Word    Kind = iota // letters, digits and underscores, a version such as 22.3.6, or a UUID
 	Mark                // one character of punctuation, or a symbol such as ±
 	Integer             // decimal or hexadecimal, or a timestamp
 	Float               // with a point or an exponent, or NaN or an infinity
@@ -119,7 +119,11 @@ func IsSpace(c byte) bool { return classes[c] == space }
 
 // scan fills in the token that starts at data[at].
 func scan(t *Token, data []byte, at int) {
-	if anyNumber(t, data, at) {
+	if isUUID(data, at) {
+		*t = Token{Start: at, End: at + len(uuid), Kind: Word}
+		return
+	}
+	if dashBeforeUUID := data[at] == '-' && isUUID(data, at+1); !dashBeforeUUID && anyNumber(t, data, at) {
 		if is(data, t.End, ':') || is(data, t.End, '-') {
 			timestamp(t, data)
 		}
@@ -132,6 +136,21 @@ func scan(t *Token, data []byte, at int) {
 		_, size := utf8.DecodeRune(data[at:])
 		t.End = at + size
 	}
+}
+
+const uuid = "00000000-0000-0000-0000-000000000000"
+
+// isUUID reports whether one starts at data[at]. Its parts would otherwise pass for numbers, as 12e4 does.
+func isUUID(data []byte, at int) bool {
+	if !is(data, at+8, '-') || len(data)-at < len(uuid) {
+		return false
+	}
+	for i, c := range data[at : at+len(uuid)] {
+		if hex := c-'0' < 10 || (c|0x20)-'a' < 6; uuid[i] == '-' && c != '-' || uuid[i] != '-' && !hex {
+			return false
+		}
+	}
+	return !inWord(data, at+len(uuid))
 }
 
 // wordEnd finds the end of a word. Digits in it belong to it, as in gfx1030

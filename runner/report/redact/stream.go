@@ -39,6 +39,14 @@ func eachChunk(src io.Reader, visit func(string) error) error {
 	return chunks.Err()
 }
 
+// LearnFrom is Learn for all that can be read of a stream.
+func (r *Redactor) LearnFrom(src io.Reader) {
+	_ = eachChunk(src, func(chunk string) error {
+		r.Learn(chunk)
+		return nil
+	})
+}
+
 // Copy writes a log without its private parts.
 func (r *Redactor) Copy(dst io.Writer, src io.Reader) error {
 	return eachChunk(src, func(chunk string) error {
