@@ -49,7 +49,7 @@ func Replacements(run *result.Run, cells []result.CellKey) ([]result.Replacement
 	if len(refusals) > 0 {
 		return nil, fmt.Errorf("nothing was approved:\n%w", errors.Join(refusals...))
 	}
-	if len(all) == 0 {
+	if len(all) == 0 && len(cells) > 0 {
 		return nil, errors.New("there is no reference file to write: an output that is compared with an earlier run needs no approval")
 	}
 	return all, nil
@@ -138,6 +138,12 @@ func contentOf(st *store.Store, path string) (result.File, error) {
 
 // Undo puts back what an approval replaced, unless one of its files has been changed since.
 func Undo(st *store.Store, approval *result.Approval) error {
+	// A store that cannot be written fails here, before any file has changed.
+	release, err := st.Hold()
+	if err != nil {
+		return err
+	}
+	defer release()
 	var written []result.Replacement
 	for _, f := range approval.Files {
 		switch now, err := contentOf(st, f.Path); {

@@ -41,9 +41,7 @@ func Rejudge(ctx context.Context, st *store.Store, earlier *result.Run) (*result
 		return nil, err
 	}
 	for i := range run.Cells {
-		if run.Cells[i].Shown() != nil {
-			run.Cells[i] = result.Cell{CellKey: run.Cells[i].CellKey, Status: result.NotRun}
-		}
+		run.Cells[i] = unjudged(&run.Plan, run.Cells[i])
 	}
 	if r.journal, err = st.Begin(run); err != nil {
 		return nil, err
@@ -55,6 +53,19 @@ func Rejudge(ctx context.Context, st *store.Store, earlier *result.Run) (*result
 		run.Finished = time.Now()
 	}
 	return run, cmp.Or(r.journal.Close(run.Finished), err)
+}
+
+// unjudged returns a cell as it stands under a plan's skips, before its attempts are judged.
+func unjudged(plan *result.Plan, old result.Cell) result.Cell {
+	switch skip := tally.New(plan, old.CellKey).Skipped(); {
+	case skip != nil:
+		return result.Cell{CellKey: old.CellKey, Status: result.Skip, Cause: skip.Reason, Known: skip}
+	case old.Known != nil && old.Known.Kind == result.Skipped:
+		return result.Cell{CellKey: old.CellKey, Status: result.NotRun, Cause: "the suite skipped it then, and no longer does"}
+	case old.Shown() != nil:
+		return result.Cell{CellKey: old.CellKey, Status: result.NotRun}
+	}
+	return old
 }
 
 // takePresentRules replaces a stored suite's outputs and expectations with those that its file has now.
@@ -128,7 +139,7 @@ func (r *retrial) baseline(_ context.Context, w *result.Workload, target string)
 func (r *retrial) cell(ctx context.Context, position int) error {
 	old, cell := r.earlier.Cells[position], &r.run.Cells[position]
 	attempts, err := r.store.Attempts(r.earlier.ID, position)
-	if err != nil || len(attempts) == 0 {
+	if err != nil || len(attempts) == 0 || cell.Status == result.Skip {
 		return err
 	}
 	target, variant := r.run.Target(old.Target), *r.run.Suite.Variant(old.Variant)

@@ -264,3 +264,33 @@ func TestABundleKeepsOnlyWhatTheUserIsShown(t *testing.T) {
 		t.Errorf("suite = %+v, %v", opts.Suite, err)
 	}
 }
+
+func TestUndoChangesNothingIfTheStoreCannotBeWritten(t *testing.T) {
+	st, s := newStore(t), shellSuite(t, result.CPU, "w: echo 1")
+	s.Workloads[0].Outputs = []result.Output{{Stream: result.Stdout}}
+	run := mustRun(t, st, Options{Suite: s})
+	files, err := Replacements(run, []result.CellKey{run.Cells[0].CellKey})
+	if err != nil {
+		t.Fatal(err)
+	}
+	approval, err := Approve(st, run, files)
+	// A file in place of the folder stops even root.
+	locks := filepath.Join(st.Dir(), "locks")
+	if err := errors.Join(err, os.RemoveAll(locks), os.WriteFile(locks, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	err = Undo(st, approval)
+	if _, gone := os.Stat(files[0].Path); err == nil || gone != nil {
+		t.Errorf("undo: %v; the reference: %v", err, gone)
+	}
+}
+
+func TestJudgingAgainGoesByThePresentSkips(t *testing.T) {
+	st, s := newStore(t), shellSuite(t, result.CPU, "then: true", "now: false")
+	writeBeside(t, s, filepath.Base(s.Path), s.Text+"[[skip]]\nworkload = 'now'\nreason = 'broken'\n")
+	s.Expectations = []result.Expectation{{Kind: result.Skipped, Workload: "then", Reason: "slow"}}
+	run, err := Rejudge(t.Context(), st, mustRun(t, st, Options{Suite: s, NoRetry: true}))
+	if want := "then on cpu not-run; now on cpu skip"; err != nil || statuses(run) != want {
+		t.Errorf("got %s, %v; want %s", statuses(run), err, want)
+	}
+}
