@@ -97,7 +97,12 @@ func (a *App) top() page {
 	return a.pages[len(a.pages)-1]
 }
 
-func (a *App) push(p page) { a.pages, a.host.Hint = append(a.pages, p), "" }
+func (a *App) push(p page) {
+	a.pages, a.host.Hint = append(a.pages, p), ""
+	if a.host.Dialog == nil { // an entry that is out of sight would swallow the keys
+		a.host.Window.Canvas().Unfocus()
+	}
+}
 
 func (a *App) back() {
 	a.opening.Drop()

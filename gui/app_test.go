@@ -173,6 +173,18 @@ func TestTicksChooseWhatRunsAndAreRemembered(t *testing.T) {
 	}
 }
 
+func TestAnUntickedTargetStaysOutOfARunThatStartsAtOnce(t *testing.T) {
+	u := withSuite(t, "")
+	u.Tap("cpu")
+	u.app.Quit()
+
+	u.Screen = guitest.Reopen(t)
+	u.app = New(u.Host, u.app.store)
+	u.app.Start([]string{u.path("raydiff.toml")}, true)
+	u.Settle()
+	u.ExpectNo("1 pass")
+}
+
 func TestStopKeepsWhatFinishedAndResumeEndsIt(t *testing.T) {
 	u := withSuite(t, shellWorkload("slow", "test -e {suite}/go && exit; echo waiting here; sleep 600"))
 	u.keys("Ctrl+L")

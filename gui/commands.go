@@ -79,7 +79,7 @@ func (a *App) cellCommands() []kit.Command {
 	commands := []kit.Command{
 		{Name: "Explain", Key: "x", Run: kit.If(c != nil, a.explain)},
 		{Name: "Run again…", Run: kit.If(c != nil, a.askRepeats)},
-		{Name: "Bisect driver installs…", Run: kit.If(c != nil && !a.run.Imported, a.askBisect)},
+		{Name: "Bisect driver installs…", Run: kit.If(c != nil && a.ownSuite(), a.askBisect)},
 		{Name: "Mark as known failure…", Key: "Ctrl+K", Run: kit.If(a.canMark(), a.markKnown)},
 		{Name: "Approve…", Key: "Ctrl+Return", Run: kit.If(c != nil && runner.Approvable(c), a.approveCurrent)},
 		{Name: "Approve all shown…", Run: kit.If(a.onRun(), a.approveShown)},

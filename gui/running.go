@@ -54,7 +54,9 @@ func (a *App) idle() bool {
 }
 
 // start runs what the sidebar has set up, from the suite's file as it is now.
-func (a *App) start() {
+func (a *App) start() { a.setup.WhenReady(a.startNow) }
+
+func (a *App) startNow() {
 	opts, err := a.setup.Options()
 	if err != nil {
 		a.host.Fail(err)

@@ -20,6 +20,9 @@ import (
 
 // rejudge shows a run's outputs under the suite as it is now, and stays on the cell that is open.
 func (a *App) rejudge(run *result.Run) {
+	if live := a.running.run; live != nil && live.ID == run.ID { // it can be judged again once it has ended
+		return
+	}
 	change(a, func(ctx context.Context) (*result.Run, error) { return runner.Rejudge(ctx, a.store, run) }, func(judged *result.Run) {
 		if a.run != nil && a.run.ID == run.ID && (a.top() == nil || a.onCell()) {
 			if a.show(judged); a.onCell() {
@@ -99,9 +102,12 @@ func (a *App) undoLast() {
 	})
 }
 
+// ownSuite reports whether the run's suite is the user's, and not a bundle's, whose paths are a stranger's choice.
+func (a *App) ownSuite() bool { return !a.run.Imported && a.run.Origin == "" }
+
 func (a *App) canMark() bool {
 	c := a.current()
-	return c != nil && !a.run.Imported && (c.Status.Failed() || c.Status == result.Flaky || c.Status == result.Error)
+	return c != nil && a.ownSuite() && (c.Status.Failed() || c.Status == result.Flaky || c.Status == result.Error)
 }
 
 // markKnown starts from the narrowest entry that covers the cell.

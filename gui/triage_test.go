@@ -1,10 +1,13 @@
 package gui
 
 import (
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"fyne.io/fyne/v2"
+	"github.com/google/uuid"
 
 	"github.com/raydiff/raydiff/gui/guitest"
 )
@@ -105,6 +108,22 @@ func TestHistoryFindsTheChangeAndComparesTwoRuns(t *testing.T) {
 	u.Expect("regression", "numbers on cpu unchanged")
 	u.Tap("Environment")
 	u.Expect("QUALITY")
+}
+
+func TestHistoryMarksADriverChange(t *testing.T) {
+	u := withSuite(t, "")
+	u.keys("Ctrl+R")
+	later := *u.app.run
+	later.ID, later.Targets = uuid.NewString(), slices.Clone(later.Targets)
+	later.Target("cpu").Version = "99.1"
+	journal, err := u.app.store.Begin(&later)
+	if err != nil || journal.Close(time.Now()) != nil {
+		t.Fatal("the later run was not stored: ", err)
+	}
+	u.keys("n", "Return", "Ctrl+4")
+	u.Expect("driver changed")
+	u.Tap("99.1")
+	u.Expect("driver version")
 }
 
 func TestFreeingSpaceAsksFirst(t *testing.T) {

@@ -70,12 +70,13 @@ func (s *Setup) Use(loaded *result.Suite, choices *Choices) {
 	if s.repeats.SetText(""); s.Repeat > 1 {
 		s.repeats.SetText(strconv.Itoa(s.Repeat))
 	}
-	if changed && s.wide || s.inventory == nil && !s.probing.Running() {
-		s.probe(false)
+	if changed && (s.wide || s.Probing()) || s.inventory == nil && !s.probing.Running() {
+		s.probe(false, nil)
 	}
 }
 
-func (s *Setup) probe(wide bool) {
+// probe calls then, unless it is nil, once the targets are known.
+func (s *Setup) probe(wide bool, then func()) {
 	loaded, dir := s.Suite, s.storeDir
 	status := kit.NewInbox(s.host, func(texts []string) { s.waiting = texts[len(texts)-1] })
 	s.wide, s.waiting = wide, ""
@@ -88,12 +89,27 @@ func (s *Setup) probe(wide bool) {
 		s.showAbsences = s.showAbsences || len(found.Targets) < 2 || slices.ContainsFunc(found.Absences, func(a result.Absence) bool { return a.API == "" })
 		if s.inventory = &found; err != nil {
 			s.host.Fail(err)
+		} else if then != nil {
+			then()
 		}
 	})
 }
 
 // FindTargets looks again, on the suite's drivers and hosts too.
-func (s *Setup) FindTargets() { s.probe(true) }
+func (s *Setup) FindTargets() { s.probe(true, nil) }
+
+// WhenReady calls run once Options can be trusted. Where the user has changed a
+// target's tick, the run names its targets, so they must all be known first.
+func (s *Setup) WhenReady(run func()) {
+	if len(s.Choices.Targets) > 0 && (s.Probing() || s.unexplored()) {
+		s.probe(true, run)
+		return
+	}
+	run()
+}
+
+// unexplored reports whether there are drivers or hosts on which no target has been looked for.
+func (s *Setup) unexplored() bool { return !s.wide && len(s.Suite.Hosts)+len(s.Suite.Drivers) > 0 }
 
 // Targets are those that were found.
 func (s *Setup) Targets() []result.Target {

@@ -77,7 +77,7 @@ func (s *Setup) drawTargets(p *kit.Pen, r *kit.Rect) {
 		kit.Button{Icon: kit.IconAdd, Look: kit.Quiet, Hint: "Add a driver install or a host", Tap: add})
 	if s.Probing() {
 		p.Paragraph(r, cmp.Or(s.waiting, "Looking for devices and drivers…"), kit.Small.In(p.Muted), 2)
-	} else if !s.wide && len(s.Suite.Hosts)+len(s.Suite.Drivers) > 0 {
+	} else if s.unexplored() {
 		s.drawConsent(p, r)
 	}
 	for _, api := range result.APIs {
