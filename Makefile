@@ -46,6 +46,7 @@ cross:
 
 bench:
 	go run ./cli/bench
+	go test -run '^$$' -bench 'Paint|Frame|FirstPicture|TenMillion|FiveThousand|PageOf|History' ./render/view ./gui/... ./runner/report ./runner/triage
 
 package:
 	@.ci/setup window

@@ -31,21 +31,19 @@ func hostJobs() []job {
 		return []string{"run", suite, "-w", workload, "-t", target, "--repeat", fmt.Sprint(n)}
 	}
 	return []job{
-		{name: "targets", what: "list the targets of every installed driver", args: []string{"targets"}},
-		{name: "repeats", what: "1,000 repeats of a trivial command", inputs: commands, args: repeat("commands.toml", "trivial", "cpu", 1000)},
-		{name: "ssh", what: "1,000 repeats through SSH on loopback", args: repeat(hostsSuite, "trivial", "lab:cpu", 1000)},
+		{name: "targets", what: "list the targets of every installed driver", args: []string{"targets"}, seconds: 1.5},
+		{
+			name: "first-run", what: "a first run of the built-in workloads on PoCL and Rusticl",
+			args: []string{"run", "-t", "cpu", "-t", "opencl/pocl", "-t", "opencl/rusticl"}, seconds: 30, fresh: true,
+		},
+		{name: "repeats", what: "1,000 repeats of a trivial command", inputs: commands, args: repeat("commands.toml", "trivial", "cpu", 1000), seconds: 10},
+		{name: "ssh", what: "1,000 repeats through SSH on loopback", args: repeat(hostsSuite, "trivial", "lab:cpu", 1000), seconds: 20, servers: true},
 		{
 			name: "slurm", what: fmt.Sprintf("%d Slurm allocations, each sleeping 100 ms %d times", workers, sleepsEach),
-			args: repeat(hostsSuite, "sleeps", "cluster:cpu", workers*sleepsEach),
+			args: repeat(hostsSuite, "sleeps", "cluster:cpu", workers*sleepsEach), seconds: idealSeconds / 0.8, servers: true,
 		},
 	}
 }
-
-// hostLimits holds, for each of hostJobs, the most that it may take and whether it needs an sshd and a Slurm.
-var hostLimits = map[string]struct {
-	seconds float64
-	servers bool
-}{"targets": {1.5, false}, "repeats": {10, false}, "ssh": {20, true}, "slurm": {idealSeconds / 0.8, true}}
 
 // hostsSuite is written for each measurement, as it names the servers.
 const hostsSuite = "hosts.toml"

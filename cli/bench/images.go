@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/disintegration/imaging"
 
@@ -33,22 +34,24 @@ func imageJobs() []job {
 	for i := range smallPairs {
 		loop = append(loop, []string{odiff, filepath.Join("ref", smallName(i)), filepath.Join("got", smallName(i))})
 	}
-	one := func(argv ...string) [][]string { return [][]string{argv} }
+	diff := func(name, what string, inputs []input, args string, target, megabytes float64, peer ...string) job {
+		return job{name: name, what: what, inputs: inputs, args: strings.Fields("diff " + args), peer: [][]string{peer}, target: target, megabytes: megabytes}
+	}
 	exr := func(codec string) job {
 		ref, got := "ref-"+codec+".exr", "got-"+codec+".exr"
-		inputs := as("-"+codec+".exr", "-d", "half", "--compression", codec)
-		return job{"exr-" + codec, "4K EXR, half, " + codec, inputs, []string{"diff", ref, got}, one("idiff", ref, got), 0.5, 300}
+		return diff("exr-"+codec, "4K EXR, half, "+codec, as("-"+codec+".exr", "-d", "half", "--compression", codec), ref+" "+got, 0.5, 300, "idiff", ref, got)
 	}
+	small := append(pngs[:4:4], input{"ref", crops("ref.png")}, input{"got", crops("got.png")})
+	size := fmt.Sprintf("%dx%[1]d PNG", smallSide)
 	return []job{
-		{"png", "4K PNG, verdict", pngs, []string{"diff", "ref.png", "got.png"}, one(odiff, "ref.png", "got.png"), 1, 300},
-		{"png-picture", "4K PNG, verdict and picture", pngs, []string{"diff", "ref.png", "got.png", "-o", "ours.png"},
-			one(odiff, "ref.png", "got.png", "theirs.png"), 0.5, 300},
+		diff("png", "4K PNG, verdict", pngs, "ref.png got.png", 1, 300, odiff, "ref.png", "got.png"),
+		diff("png-picture", "4K PNG, verdict and picture", pngs, "ref.png got.png -o ours.png", 0.5, 300, odiff, "ref.png", "got.png", "theirs.png"),
 		exr("zip"),
 		exr("piz"),
-		{"pfm", "4K PFM", pfm, []string{"diff", "ref.pfm", "got.pfm"}, one("idiff", "ref.pfm", "got.pfm"), 0.2, 0},
-		{"png-flip", "4K PNG, verdict and FLIP", pngs, []string{"diff", "ref.png", "got.png", "--flip"}, one("idiff", "ref.png", "got.png"), 0.9, 300},
-		{"folders", fmt.Sprintf("%d pairs of %dx%[2]d PNG", smallPairs, smallSide),
-			append(pngs[:4:4], input{"ref", crops("ref.png")}, input{"got", crops("got.png")}), []string{"diff", "ref", "got"}, loop, 0.25, 0},
+		diff("pfm", "4K PFM", pfm, "ref.pfm got.pfm", 0.2, 0, "idiff", "ref.pfm", "got.pfm"),
+		diff("png-flip", "4K PNG, verdict and FLIP", pngs, "ref.png got.png --flip", 0.9, 300, "idiff", "ref.png", "got.png"),
+		{name: "folders", what: fmt.Sprint(smallPairs, " pairs of ", size), inputs: small, args: []string{"diff", "ref", "got"}, peer: loop, target: 0.25},
+		{name: "small", what: "one pair of " + size, inputs: small, args: append([]string{"diff"}, loop[0][1:]...), peer: loop[:1], seconds: 0.015},
 	}
 }
 

@@ -32,6 +32,10 @@ type job struct {
 	target float64
 	// megabytes is the most memory that raydiff may take; 0 for no limit.
 	megabytes float64
+	// seconds is the most that a job may take, whatever its peer does; 0 for no limit. Such a job must exit with 0.
+	seconds float64
+	// servers is set when it needs an sshd and a Slurm, and fresh when each run starts with no store and no cache.
+	servers, fresh bool
 }
 
 // input is a file or folder, and the function that writes it to a path.
@@ -81,7 +85,7 @@ func bench() error {
 	fmt.Printf("Medians of %d runs on %d cores.\n\n%s", *runs, runtime.NumCPU(), tableHead)
 	for _, j := range chosen {
 		measure := j.measure
-		if hostLimits[j.name].servers {
+		if j.servers {
 			measure = j.measureWithServers
 		}
 		row, err := measure(folder, raydiff, *runs)

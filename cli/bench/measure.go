@@ -2,8 +2,10 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -50,14 +52,21 @@ func median(times []time.Duration) float64 {
 // measure takes turns between raydiff and the peer, so that both meet the same load, and returns the job's row.
 func (j job) measure(folder, raydiff string, runs int) (string, error) {
 	var ours, theirs timings
-	limit := hostLimits[j.name].seconds
 	peer, installed := "", false
 	if len(j.peer) > 0 {
 		_, err := exec.LookPath(j.peer[0][0])
 		peer, installed = strings.TrimSuffix(filepath.Base(j.peer[0][0]), ".exe"), err == nil
 	}
 	for range runs + 1 {
-		if err := ours.run(folder, [][]string{append([]string{raydiff}, j.args...)}, func(code int) bool { return code > 1 || limit > 0 }); err != nil {
+		argv := append([]string{raydiff}, j.args...)
+		if j.fresh {
+			home := filepath.Join(folder, "fresh")
+			if err := os.RemoveAll(home); err != nil {
+				return "", err
+			}
+			argv = append([]string{"env", "RAYDIFF_HOME=" + home, "XDG_CACHE_HOME=" + filepath.Join(home, "cache")}, argv...)
+		}
+		if err := ours.run(folder, [][]string{argv}, func(code int) bool { return code > 1 || j.seconds > 0 }); err != nil {
 			return "", err
 		}
 		if !installed {
@@ -71,32 +80,32 @@ func (j job) measure(folder, raydiff string, runs int) (string, error) {
 		j.what, fmt.Sprintf("%.3f s", median(ours.wall)), fmt.Sprintf("%.3f s", median(ours.cpu)),
 		fmt.Sprintf("%.0f MB", ours.megabytes), peer, "", "", "", "",
 	}
+	ratio := 0.0
 	switch {
 	case installed:
-		ratio := median(ours.wall) / median(theirs.wall)
-		cells[5], cells[6] = fmt.Sprintf("%.3f s", median(theirs.wall)), fmt.Sprintf("%.2f", ratio)
-		cells[7], cells[8] = j.against(ratio, ours.megabytes)
+		ratio = median(ours.wall) / median(theirs.wall)
+		cells[5], cells[6] = fmt.Sprintf("%.3f s", median(theirs.wall)), fmt.Sprintf("%.2g", ratio)
 	case peer != "":
 		cells[5] = "not installed"
-	case limit > 0:
-		cells[7], cells[8] = fmt.Sprintf("%g s", limit), "yes"
-		if median(ours.wall) > limit {
-			cells[8] = "NO"
-		}
 	}
+	cells[7], cells[8] = j.against(ratio, median(ours.wall), ours.megabytes)
 	return "| " + strings.Join(cells, " | ") + " |", nil
 }
 
-func (j job) against(ratio, megabytes float64) (target, met string) {
-	if j.target == 0 {
-		return "", ""
+// against sets what was measured against the job's limits. The ratio is 0 without a peer.
+func (j job) against(ratio, seconds, megabytes float64) (target, met string) {
+	var limits []string
+	for _, l := range []struct {
+		got, most float64
+		unit      string
+	}{{ratio, j.target, ""}, {seconds, j.seconds, " s"}, {megabytes, j.megabytes, " MB"}} {
+		if l.most == 0 || l.got == 0 {
+			continue
+		}
+		limits, met = append(limits, fmt.Sprint(l.most, l.unit)), cmp.Or(met, "yes")
+		if l.got > l.most {
+			met = "NO"
+		}
 	}
-	target, met = fmt.Sprint(j.target), "yes"
-	if j.megabytes > 0 {
-		target += fmt.Sprintf(", %.0f MB", j.megabytes)
-	}
-	if ratio > j.target || j.megabytes > 0 && megabytes > j.megabytes {
-		met = "NO"
-	}
-	return target, met
+	return strings.Join(limits, ", "), met
 }
