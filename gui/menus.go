@@ -99,7 +99,7 @@ func (a *App) typed(key string) {
 
 // showKeys opens the sheet of shortcuts.
 func (a *App) showKeys() {
-	const pitch = 22
+	const pitch = 21
 	byTitle := map[string][]kit.Command{}
 	for _, m := range a.allMenus() {
 		byTitle[m.title] = slices.DeleteFunc(m.commands, func(c kit.Command) bool { return c.Key == "" })

@@ -96,7 +96,10 @@ func OfContrast(files result.Files, c *result.Contrast) (*List, error) {
 				return nil, err
 			}
 			output.Ref.Label, output.Got.Detail = c.Before, j.Output.Name
-			e.Pair = output
+			e := e
+			if e.Pair = output; change.Kind == result.OutputChanged && j.Comparison.Verdict.Passes() {
+				e.Status = result.Pass
+			}
 			l.Entries = append(l.Entries, e)
 		}
 		if len(l.Entries) == listed {

@@ -237,7 +237,7 @@ func (p *Pen) Meter(r Rect, share float64, c color.NRGBA) Rect {
 // Key draws the name of a key as a key cap at the right of r, and cuts it off.
 func (p *Pen) Key(r *Rect, name string) {
 	width := max(22, Small.Width(name)+12)
-	box := r.CutRight(width).Centre(width, 20)
+	box := r.CutRight(width).Centre(width, 19)
 	r.CutRight(4)
 	p.Box(box, p.Raised, p.Line, 4)
 	p.Text(box, name, Small.In(p.Muted).Centred())
