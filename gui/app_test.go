@@ -145,7 +145,7 @@ func TestFirstStartExplainsItself(t *testing.T) {
 
 func TestOpeningRunsNothing(t *testing.T) {
 	u := withSuite(t, shellWorkload("mark", "touch {suite}/ran")+"[[host]]\nname = 'lab'\nssh = 'lab.invalid'\nssh_options = ['-o', 'ProxyCommand=touch {suite}/ran']\n")
-	u.Expect("has not run yet", "Look on lab")
+	u.Expect("has not run yet", "Find targets on lab")
 	if _, err := os.Stat(u.path("ran")); err == nil {
 		t.Error("opening the suite ran something")
 	}

@@ -65,6 +65,7 @@ func (a *App) readSuite(path string) (o openedSuite, err error) {
 func (a *App) useSuite(o openedSuite) {
 	a.setup.Use(o.suite, a.memory.opened(o.suite.Path))
 	a.show(o.latest)
+	a.remember()
 }
 
 // openSuite shows a suite with its latest run, and runs nothing. then may be nil.

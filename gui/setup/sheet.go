@@ -127,7 +127,7 @@ func (s *Setup) drawConsent(p *kit.Pen, r *kit.Rect) {
 		}
 	}
 	if len(names) > 0 {
-		p.Button(r.CutTop(kit.Control), kit.Button{Text: "Look on " + strings.Join(names, ", "), Look: kit.Active, Tap: s.FindTargets,
+		p.Button(r.CutTop(kit.Control), kit.Button{Text: "Find targets on " + strings.Join(names, ", "), Look: kit.Active, Tap: s.FindTargets,
 			Hint: "Load these drivers and contact these hosts. Opening a suite does neither; running it does."})
 		r.CutTop(4)
 	}
