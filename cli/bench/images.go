@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/disintegration/imaging"
@@ -41,7 +42,7 @@ func imageJobs() []job {
 		ref, got := "ref-"+codec+".exr", "got-"+codec+".exr"
 		return diff("exr-"+codec, "4K EXR, half, "+codec, as("-"+codec+".exr", "-d", "half", "--compression", codec), ref+" "+got, 0.5, 300, "idiff", ref, got)
 	}
-	small := append(pngs[:4:4], input{"ref", crops("ref.png")}, input{"got", crops("got.png")})
+	small := slices.Concat(pngs, []input{{"ref", crops("ref.png")}, {"got", crops("got.png")}})
 	size := fmt.Sprintf("%dx%[1]d PNG", smallSide)
 	return []job{
 		diff("png", "4K PNG, verdict", pngs, "ref.png got.png", 1, 300, odiff, "ref.png", "got.png"),
