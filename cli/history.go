@@ -83,10 +83,13 @@ func listRuns(w io.Writer, st *store.Store, suitePath string, limit int, asJSON 
 	table := [][]string{{"run", "started", "suite", "cells"}}
 	for _, r := range runs {
 		cells := describeCounts(r.Counts)
-		if r.Imported {
+		switch {
+		case r.Imported:
 			cells += " (imported)"
-		} else if r.Finished.IsZero() {
+		case r.Finished.IsZero():
 			cells += " (unfinished)"
+		case r.Rejudged:
+			cells += " (judged again)"
 		}
 		table = append(table, []string{result.ShortID(r.ID), when(r.Started), r.SuiteName, cells})
 	}

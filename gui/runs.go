@@ -75,6 +75,8 @@ func (p *runsPage) drawRuns(pen *kit.Pen, r kit.Rect) {
 			pen.Word(&r, "from a bundle", note.In(pen.Information))
 		case run.Finished.IsZero():
 			pen.Word(&r, "unfinished", note.In(pen.Warning))
+		case run.Rejudged:
+			pen.Word(&r, "judged again", note)
 		default:
 			pen.Word(&r, kit.Lasting(run.Finished.Sub(run.Started)), note)
 		}

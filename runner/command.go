@@ -136,6 +136,9 @@ func (e *execution) verify(ctx context.Context, job agent.Job) error {
 	return err
 }
 
+// shellSignals are the faults that a wrapping script passes on as 128 plus the signal's number.
+var shellSignals = map[int]string{132: "SIGILL", 134: "SIGABRT", 136: "SIGFPE", 139: "SIGSEGV"}
+
 // checkExpectations judges the exit status and the streams of a command that ended by itself.
 func (e *execution) checkExpectations() error {
 	expect, a := e.trial.Workload.Expect, &e.attempt
@@ -153,6 +156,9 @@ func (e *execution) checkExpectations() error {
 		return nil
 	case skip != "" && a.ExitCode == expect.Exit:
 		breakWith(a, result.Skip, "skipped itself")
+		return nil
+	case a.ExitCode != expect.Exit && shellSignals[a.ExitCode] != "":
+		breakWith(a, result.Crash, fmt.Sprintf("exit status %d, by which a shell reports %s", a.ExitCode, shellSignals[a.ExitCode]))
 		return nil
 	case a.ExitCode != expect.Exit:
 		complaint = fmt.Sprintf("exit status %d", a.ExitCode)

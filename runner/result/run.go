@@ -144,5 +144,6 @@ type RunSummary struct {
 	SuiteName string         `json:"suite"`
 	SuitePath string         `json:"suite_path,omitempty"`
 	Imported  bool           `json:"imported,omitempty"`
+	Rejudged  bool           `json:"rejudged,omitempty"`
 	Counts    map[Status]int `json:"counts"`
 }

@@ -131,12 +131,9 @@ func (j *Journal) insert(tx *sql.Tx, batch []Entry) error {
 func insertRun(tx *sql.Tx, run *result.Run) (int64, error) {
 	head := *run
 	head.Cells, head.Finished = nil, time.Time{}
-	summary := struct {
-		result.RunSummary
-		Rejudged bool `json:"rejudged,omitempty"`
-	}{
-		result.RunSummary{ID: run.ID, Started: run.Started, SuiteName: run.Suite.Name, SuitePath: run.Suite.Path, Imported: run.Imported},
-		run.JudgedFrom != "",
+	summary := result.RunSummary{
+		ID: run.ID, Started: run.Started, SuiteName: run.Suite.Name, SuitePath: run.Suite.Path,
+		Imported: run.Imported, Rejudged: run.JudgedFrom != "",
 	}
 	var seq int64
 	err := tx.QueryRow(`INSERT INTO runs (id, series, summary, record) VALUES (?, ?, ?, ?) RETURNING seq`,
