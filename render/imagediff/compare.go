@@ -58,7 +58,7 @@ func (p *Pair) Compare(ctx context.Context) (verdict.Comparison, error) {
 
 func (p *Pair) newTrial() *trial {
 	t := &trial{Pair: p, notes: slices.Clone(p.Notes), ignored: p.ignored, differs: newBitmap(p.Width, p.Height)}
-	t.Findings = append([]verdict.Finding{}, p.mismatch...)
+	t.Findings = slices.Clone(p.mismatch)
 	if p.sizesDiffer() {
 		t.notes = append(t.notes, fmt.Sprintf("the figures are those of the %dx%d pixels at the top left", p.Width, p.Height))
 	} else if p.rule.Ties > 0 && !slices.ContainsFunc(p.Layers, func(l Layer) bool { return p.boundsOf(&l) != nil }) {

@@ -48,6 +48,7 @@ func (t *trial) conclude() verdict.Comparison {
 		t.Verdict = verdict.Rounding
 	}
 	t.Comparison.Notes = t.notes
+	t.Findings = append([]verdict.Finding{}, t.Findings...) // a list in JSON, even when empty
 	return t.Comparison
 }
 

@@ -50,7 +50,7 @@ func (j *judge) decide(ctx context.Context, s *scan) error {
 	}
 	for _, test := range []func(){
 		j.findSolids, j.findBias, j.findLines, j.findClusters, j.findIslands, j.findPatterns, j.findShift,
-		func() { j.reportGrain(grain) }, j.findPixels,
+		func() { j.reportGrain(grain) }, j.findPixels, j.findStreak,
 	} {
 		if test(); ctx.Err() != nil {
 			return ctx.Err()

@@ -47,6 +47,8 @@ type peers struct {
 	noise func() float32
 	// oneSample is the most stops that the loss of one sample may make, to judge by the reference's grain.
 	oneSample func() float64
+	// signed says that one of the reference's spikes is negative, so that the renderer makes such values.
+	signed func() bool
 }
 
 func (j *judge) peersOf(all []spike) *peers {
@@ -73,6 +75,11 @@ func (j *judge) peersOf(all []spike) *peers {
 		const quarter = 0.43 // just over the loss of one sample in four
 		return min(j.stops(1.5*quantile(j.takeCensus(spread(j.pair.Bounds(), surveyed)).deviations, 0.75)), quarter)
 	})
+	p.signed = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(all, func(s spike) bool {
+			return s.side == refSide && j.layer.Channels[s.channel].Ref.At(s.at.X, s.at.Y) < 0
+		})
+	})
 	return p
 }
 
@@ -81,12 +88,34 @@ func (j *judge) wrongSpikes(p *peers) []image.Point {
 	for i, s := range first(p.all, 4096) {
 		_, filled := j.fillAt(s.at)
 		// What is ruled out by its nearest neighbours needs no wider look.
-		if filled || s.absurd || s.height > spikeHeight && (i < examined || wrong != nil) &&
+		if filled || s.absurd || j.isNegativeLight(s, p) || s.height > spikeHeight && (i < examined || wrong != nil) &&
 			j.cannotBeNoise(s, p, 3) && j.cannotBeNoise(s, p, earshot) {
 			wrong = append(wrong, s.at)
 		}
 	}
 	return wrong
+}
+
+// isNegativeLight reports whether a pixel of the result is below zero in every
+// channel, when the reference shows nothing of the kind. A pixel filter's
+// negative lobe does that too, but only beside a far larger rise.
+func (j *judge) isNegativeLight(s spike, p *peers) bool {
+	if s.above || s.side != gotSide || j.uneven || j.layer.Nature != Colour {
+		return false
+	}
+	got := j.layer.colourAt(gotSide, s.at)
+	if !(slices.Max(got[:len(j.layer.Channels)]) < -j.precision.Floor) || p.signed() {
+		return false
+	}
+	c := &j.layer.Channels[s.channel]
+	fall := c.Ref.At(s.at.X, s.at.Y) - float64(got[s.channel])
+	lobe := pixelRect(s.at).Inset(-3)
+	for at := range pointsOf(pixelRect(s.at).Inset(-earshot).Intersect(j.pair.Bounds())) {
+		if ref := c.Ref.At(at.X, at.Y); ref < 0 || at.In(lobe) && c.Got.At(at.X, at.Y)-ref > 4*fall {
+			return false
+		}
+	}
+	return true
 }
 
 // cannotBeNoise weighs a spike against the noise within reach, and against the other image's spikes.

@@ -3,6 +3,7 @@ package imagediff
 import (
 	"image"
 	"math"
+	"slices"
 
 	"github.com/raydiff/raydiff/render/imagediff/block"
 	"github.com/raydiff/raydiff/render/verdict"
@@ -21,11 +22,15 @@ func (j *judge) findDropouts() {
 	if j.uneven || j.layer.Nature != Colour || !tooMany(zeros[gotSide]) {
 		return
 	}
+	if ref, got := j.layer.Channels[0].Ref.Stored, j.layer.Channels[0].Got.Stored; ref.Type != got.Type && !got.Type.IsFloat() {
+		zeros[refSide] = j.nearlyBlack()
+	}
 	var black events
 	before := len(j.singled)
 	for x, y := range j.changed.within(j.pair.Bounds()) {
 		at := image.Pt(x, y)
-		if j.layer.Channels[0].Got.At(x, y) == 0 && j.layer.colourAt(gotSide, at) == (colour{}) && !j.isExplained(pixelRect(at)) {
+		if j.layer.Channels[0].Got.At(x, y) == 0 && j.layer.colourAt(gotSide, at) == (colour{}) &&
+			(!j.isExplained(pixelRect(at)) || 20*zeros[refSide] < zeros[gotSide] && j.isHole(at)) {
 			j.single(&black, at)
 		}
 	}
@@ -34,6 +39,35 @@ func (j *judge) findDropouts() {
 		return
 	}
 	j.say(verdict.Unwritten, black.bounds, "%d scattered pixels are black in the result only, first at %s", black.count, point(black.first.at))
+}
+
+// nearlyBlack counts the reference's changed pixels that the result's coarser format might store as black.
+func (j *judge) nearlyBlack() (n float64) {
+	row := make([]float32, j.pair.Width)
+	for y := range j.pair.Height {
+		j.layer.Channels[0].Ref.Row(row, 0, y)
+		for x, v := range row {
+			if v < j.precision.Step && j.changed.has(x, y) {
+				c := j.layer.colourAt(refSide, image.Pt(x, y))
+				n += float64(bit(slices.Max(c[:]) < j.precision.Step))
+			}
+		}
+	}
+	return n
+}
+
+// isHole reports whether the four neighbours of a black pixel of the result
+// have kept their light. Such pixels are the cause of a region's bias, and not its effect.
+func (j *judge) isHole(at image.Point) bool {
+	for _, step := range [4]image.Point{{X: -1}, {X: 1}, {Y: -1}, {Y: 1}} {
+		if near := at.Add(step); near.In(j.pair.Bounds()) {
+			if _, change := j.changeAt(near); change < -0.5 || j.layer.colourAt(gotSide, near) == (colour{}) {
+				return false
+			}
+		}
+	}
+	_, change := j.changeAt(at)
+	return change < -0.75
 }
 
 // fewChanges is the most changed pixels that findStrays looks at one by one.

@@ -2,6 +2,7 @@ package imagediff
 
 import (
 	"math"
+	"sync"
 
 	"github.com/raydiff/raydiff/render/picture"
 )
@@ -33,12 +34,35 @@ func (p Plane) At(x, y int) float64 {
 // Row fills dst with the values from (x, y) rightwards.
 func (p Plane) Row(dst []float32, x, y int) {
 	p.Stored.Row(dst, x, y)
-	if p.converted() {
-		for i, v := range dst {
+	if !p.converted() {
+		return
+	}
+	var table []float32
+	if p.encode && p.alpha == nil && p.Stored.Type == picture.Half {
+		table = encodedHalves()
+	}
+	for i, v := range dst {
+		if n := (math.Float32bits(v) - leastHalfBits) >> halfShift; int(n) < len(table) {
+			dst[i] = table[n]
+		} else {
 			dst[i] = float32(p.convert(float64(v), x+i, y))
 		}
 	}
 }
+
+const (
+	leastHalfBits = (127 - 14) << 23 // the least normal half, as a float32
+	halfShift     = 23 - 10          // the bits of a float32 that a half lacks
+)
+
+// encodedHalves holds the sRGB value of each normal half up to 1.
+var encodedHalves = sync.OnceValue(func() []float32 {
+	table := make([]float32, 14<<10+1)
+	for n := range table {
+		table[n] = float32(picture.LinearToSRGB(float64(math.Float32frombits(leastHalfBits + uint32(n)<<halfShift))))
+	}
+	return table
+})
 
 // convert leaves NaN and the infinities alone, so that they are still found.
 func (p Plane) convert(v float64, x, y int) float64 {

@@ -54,7 +54,7 @@ func (j *judge) compareGrain() grainDifference {
 		return grainDifference{grainier: gotSide}
 	}
 	r := h.pixels.Intersect(j.pair.Bounds())
-	g := grainDifference{r, gotSide, ratio(r), (j.pair.rule.Noisy || j.holdsMuch(r)) && !j.isLocal(r)}
+	g := grainDifference{r, gotSide, ratio(r), (j.pair.rule.Noisy || j.holdsMuch(r) && !j.isSparse()) && !j.isLocal(r)}
 	if h.z < 0 {
 		g.grainier, g.ratio = refSide, 1/g.ratio
 	}
@@ -67,6 +67,9 @@ func (j *judge) isLocal(r image.Rectangle) bool {
 	outside := slices.DeleteFunc(spread(j.pair.Bounds(), surveyed), func(at image.Point) bool { return at.In(r) })
 	return 4*len(outside) > 3*surveyed && 4*j.takeCensus(outside).grainy > surveyed
 }
+
+// isSparse reports whether few pixels changed even in the tiles that did. Another sample count changes most.
+func (j *judge) isSparse() bool { return 6*j.changed.count() < tileArea*len(j.changedTiles) }
 
 // holdsMuch reports whether a region holds a third of the tiles that changed, and many.
 func (j *judge) holdsMuch(r image.Rectangle) bool {

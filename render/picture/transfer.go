@@ -25,5 +25,6 @@ func LinearToSRGB(v float64) float64 {
 	if v <= 0.0031308 {
 		return v * 12.92
 	}
-	return 1.055*math.Pow(v, 1/2.4) - 0.055
+	root := math.Cbrt(v) // 1/2.4 is 1/3 + 1/12, and roots are faster than a power
+	return 1.055*root*math.Sqrt(math.Sqrt(root)) - 0.055
 }
