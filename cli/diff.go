@@ -53,6 +53,7 @@ files could not be compared.`,
 			if err != nil {
 				return err
 			}
+			defer debug.SetMemoryLimit(debug.SetMemoryLimit(diffMemory))
 			if folders {
 				return diffFolders(cmd, args[0], args[1], rule, &flags)
 			}
@@ -95,8 +96,8 @@ func diffFiles(cmd *cobra.Command, ref, got string, rule verdict.Rule, flags *di
 	return nil
 }
 
-// folderMemory is the heap, in bytes, from which garbage is collected at once.
-const folderMemory = 256 << 20
+// diffMemory is the heap, in bytes, from which garbage is collected at once.
+const diffMemory = 256 << 20
 
 func diffFolders(cmd *cobra.Command, ref, got string, rule verdict.Rule, flags *diffFlags) error {
 	if err := flags.pictures.Outside(ref, got); err != nil {
@@ -104,7 +105,6 @@ func diffFolders(cmd *cobra.Command, ref, got string, rule verdict.Rule, flags *
 	}
 	// Small files keep the heap so small that the collector would run after every few.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(folderMemory))
 	pairs, err := render.CompareFolders(cmd.Context(), ref, got, rule)
 	if err != nil {
 		return err

@@ -73,8 +73,10 @@ func (f *file) readSamples() (rows, error) {
 func (f *file) readPass(s *scanner, width, height int) (rows, error) {
 	out := newRows(f.rowBytes(width), height, f.pixelBytes())
 	line := 1 + out.size
-	for y := 0; y < height; y += bandRows {
-		count := min(bandRows, height-y)
+	// The last bytes of each request inflate slowly, so narrow pictures ask for several bands.
+	batch := bandRows * max(1, inflate.Window/(bandRows*line))
+	for y := 0; y < height; y += batch {
+		count := min(batch, height-y)
 		band, got, err := s.next(count * line)
 		if err != nil {
 			return rows{}, fmt.Errorf("row %d of %d: %w", y+got/line, height, err)
@@ -84,7 +86,9 @@ func (f *file) readPass(s *scanner, width, height int) (rows, error) {
 				return rows{}, fmt.Errorf("row %d of %d: bad filter type %d", y+i, height, filter)
 			}
 		}
-		out.unfilter(y, count, band)
+		for i := 0; i < count; i += bandRows {
+			out.unfilter(y+i, min(bandRows, count-i), band[i*line:])
+		}
 	}
 	if f.depth < 8 {
 		return out.unpack(width, f.depth), nil
