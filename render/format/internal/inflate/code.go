@@ -48,7 +48,11 @@ func (c *code) build(lengths []uint8) bool {
 // decode returns the symbol at the low end of input, and its length.
 func (c *code) decode(input uint64) (symbol, length int) {
 	v := uint32(bits.Reverse16(uint16(input)))
-	for n := 1; n <= maxCodeBits; n++ {
+	shortest := 1
+	if v >= c.limit[stepBits] { // as are most of the symbols that the table loop leaves
+		shortest = stepBits + 1
+	}
+	for n := shortest; n <= maxCodeBits; n++ {
 		if v < c.limit[n] {
 			return int(c.symbols[uint32(c.start[n])+v>>(16-n)-c.first[n]]), n
 		}
@@ -126,12 +130,36 @@ func (d *Decoder) readCodes() error {
 	return nil
 }
 
+// lengthBits is the longest code of a code length.
+const lengthBits = 7
+
+// shortCode is a symbol and the length of its code, which is 0 for bits that are no code.
+type shortCode struct{ symbol, bits uint8 }
+
+// tabulate decodes every pattern of lengthBits bits.
+func (c *code) tabulate() (table [1 << lengthBits]shortCode) {
+	for n := 1; n <= lengthBits; n++ {
+		copy(table[1<<(n-1):], table[:1<<(n-1)])
+		for i, symbol := range c.ofLength(n) {
+			table[c.pattern(n, i)] = shortCode{uint8(symbol), uint8(n)}
+		}
+	}
+	return table
+}
+
 func (d *Decoder) readLengths(lengths []uint8, c *code) bool {
+	table := c.tabulate()
 	for i := 0; i < len(lengths); {
-		value, count := uint8(0), 1
-		switch symbol := d.symbol(c); {
+		next := table[d.peek()%(1<<lengthBits)]
+		d.bit += int(next.bits)
+		value, count := uint8(0), 0
+		switch symbol := next.symbol; {
+		case next.bits == 0:
+			return false
 		case symbol < 16:
-			value = uint8(symbol)
+			lengths[i] = symbol
+			i++
+			continue
 		case symbol == 16 && i > 0:
 			value, count = lengths[i-1], 3+d.take(2)
 		case symbol == 17:

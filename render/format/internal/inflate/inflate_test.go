@@ -123,11 +123,15 @@ func FuzzAgainstZlib(f *testing.F) {
 		if len(packed) > 1 && packed[1]&0x20 != 0 {
 			t.Skip("the library accepts an empty preset dictionary, which no image format allows")
 		}
-		got := make([]byte, len(want))
+		buffer := make([]byte, len(want)+outMargin)
+		got, beyond := buffer[:len(want):len(want)], buffer[len(want):]
 		if err := Exact(got, packed); (err == nil) != (wantErr == nil) || !bytes.Equal(got, want) {
 			t.Fatalf("got error %v, want %v; equal bytes: %t", err, wantErr, bytes.Equal(got, want))
 		}
-		if Exact(make([]byte, len(want)+2*outMargin), packed) == nil {
+		if !bytes.Equal(beyond, make([]byte, outMargin)) {
+			t.Fatal("wrote past the end")
+		}
+		if Exact(make([]byte, len(want)+1024), packed) == nil {
 			t.Fatal("decoded more than the library")
 		}
 	})

@@ -28,7 +28,7 @@ TEXT ·runMixed(SB), NOSPLIT, $24-96
 	MOVQ  reaches+8(FP), CX
 	MOVQ  out_base+16(FP), BX
 	MOVQ  out_len+24(FP), DX
-	LEAQ  -320(BX)(DX*1), DX
+	LEAQ  -48(BX)(DX*1), DX
 	MOVQ  DX, 8(SP)
 	MOVQ  src_base+48(FP), DX
 	MOVQ  src_len+56(FP), SI
@@ -45,8 +45,8 @@ TEXT ·runMixed(SB), NOSPLIT, $24-96
 	LEAQ  7(DX)(DI*1), DX
 	MOVL  $0x00000038, DI
 	SUBL  R8, DI
-	MOVL  SI, R8
-	ANDL  $0x000007ff, R8
+	RORXL $0x1d, SI, R8
+	ANDL  $0x00003ff8, R8
 
 next:
 	CMPQ    BX, 8(SP)
@@ -61,8 +61,8 @@ next:
 	ANDL    $0x07, R9
 	ADDQ    R9, DX
 	ORL     $0x38, DI
-	MOVL    (AX)(R8*8), R9
-	MOVWLZX 2(AX)(R8*8), R10
+	MOVL    (AX)(R8*1), R9
+	MOVWLZX 2(AX)(R8*1), R10
 	SHRXQ   R9, SI, SI
 	LEAQ    4096(CX), R11
 	TESTL   R10, R10
@@ -77,9 +77,9 @@ next:
 	ADDL    R11, R9
 	SHRL    $0x10, R11
 	ADDQ    R11, R13
-	MOVL    4(AX)(R8*8), R12
+	MOVL    4(AX)(R8*1), R12
 	MOVL    R12, (BX)
-	MOVBLZX 1(AX)(R8*8), R12
+	MOVBLZX 1(AX)(R8*1), R12
 	ADDQ    BX, R12
 	MOVQ    R12, R11
 	SUBQ    R13, R11
@@ -95,8 +95,8 @@ next:
 	VMOVDQU X0, (R12)
 	SUBL    R9, DI
 	LEAQ    (R12)(R10*1), BX
-	MOVL    SI, R8
-	ANDL    $0x000007ff, R8
+	RORXL   $0x1d, SI, R8
+	ANDL    $0x00003ff8, R8
 	JMP     next
 
 long:
@@ -104,10 +104,13 @@ long:
 	JA    leave
 	TESTL R13, R13
 	JZ    leave
+	LEAQ  (R12)(R10*1), R8
+	CMPQ  R8, 8(SP)
+	JA    leave
 	SUBL  R9, DI
 	LEAQ  (R12)(R10*1), BX
-	MOVL  SI, R8
-	ANDL  $0x000007ff, R8
+	RORXL $0x1d, SI, R8
+	ANDL  $0x00003ff8, R8
 	CMPL  R13, $0x10
 	JB    near
 
@@ -156,7 +159,7 @@ TEXT ·runLiterals(SB), NOSPLIT, $24-96
 	MOVQ  reaches+8(FP), CX
 	MOVQ  out_base+16(FP), BX
 	MOVQ  out_len+24(FP), DX
-	LEAQ  -320(BX)(DX*1), DX
+	LEAQ  -48(BX)(DX*1), DX
 	MOVQ  DX, 8(SP)
 	MOVQ  src_base+48(FP), DX
 	MOVQ  src_len+56(FP), SI
@@ -173,8 +176,8 @@ TEXT ·runLiterals(SB), NOSPLIT, $24-96
 	LEAQ  7(DX)(DI*1), DX
 	MOVL  $0x00000038, DI
 	SUBL  R8, DI
-	MOVL  SI, R8
-	ANDL  $0x000007ff, R8
+	RORXL $0x1d, SI, R8
+	ANDL  $0x00003ff8, R8
 
 next:
 	CMPQ  BX, 8(SP)
@@ -189,50 +192,54 @@ next:
 	ANDL  $0x07, R9
 	ADDQ  R9, DX
 	ORL   $0x38, DI
-	MOVL  (AX)(R8*8), R9
+	MOVL  (AX)(R8*1), R9
 	TESTL $0xffff0000, R9
 	JNZ   general
+	MOVL  4(AX)(R8*1), R10
+	RORXQ $0x3d, SI, R8
+	SHRXQ R9, R8, R8
+	ANDL  $0x00003ff8, R8
 	SHRXQ R9, SI, SI
 	SUBL  R9, DI
-	MOVL  4(AX)(R8*8), R8
-	MOVL  R8, (BX)
+	MOVL  R10, (BX)
 	SHRL  $0x08, R9
 	ADDQ  R9, BX
-	MOVL  SI, R8
-	ANDL  $0x000007ff, R8
-	MOVL  (AX)(R8*8), R9
+	MOVL  (AX)(R8*1), R9
 	TESTL $0xffff0000, R9
 	JNZ   general
+	MOVL  4(AX)(R8*1), R10
+	RORXQ $0x3d, SI, R8
+	SHRXQ R9, R8, R8
+	ANDL  $0x00003ff8, R8
 	SHRXQ R9, SI, SI
 	SUBL  R9, DI
-	MOVL  4(AX)(R8*8), R8
-	MOVL  R8, (BX)
+	MOVL  R10, (BX)
 	SHRL  $0x08, R9
 	ADDQ  R9, BX
-	MOVL  SI, R8
-	ANDL  $0x000007ff, R8
-	MOVL  (AX)(R8*8), R9
+	MOVL  (AX)(R8*1), R9
 	TESTL $0xffff0000, R9
 	JNZ   general
+	MOVL  4(AX)(R8*1), R10
+	RORXQ $0x3d, SI, R8
+	SHRXQ R9, R8, R8
+	ANDL  $0x00003ff8, R8
 	SHRXQ R9, SI, SI
 	SUBL  R9, DI
-	MOVL  4(AX)(R8*8), R8
-	MOVL  R8, (BX)
+	MOVL  R10, (BX)
 	SHRL  $0x08, R9
 	ADDQ  R9, BX
-	MOVL  SI, R8
-	ANDL  $0x000007ff, R8
-	MOVL  (AX)(R8*8), R9
+	MOVL  (AX)(R8*1), R9
 	TESTL $0xffff0000, R9
 	JNZ   general
+	MOVL  4(AX)(R8*1), R10
+	RORXQ $0x3d, SI, R8
+	SHRXQ R9, R8, R8
+	ANDL  $0x00003ff8, R8
 	SHRXQ R9, SI, SI
 	SUBL  R9, DI
-	MOVL  4(AX)(R8*8), R8
-	MOVL  R8, (BX)
+	MOVL  R10, (BX)
 	SHRL  $0x08, R9
 	ADDQ  R9, BX
-	MOVL  SI, R8
-	ANDL  $0x000007ff, R8
 	JMP   next
 
 general:
@@ -244,8 +251,8 @@ general:
 	ANDL    $0x07, R9
 	ADDQ    R9, DX
 	ORL     $0x38, DI
-	MOVL    (AX)(R8*8), R9
-	MOVWLZX 2(AX)(R8*8), R10
+	MOVL    (AX)(R8*1), R9
+	MOVWLZX 2(AX)(R8*1), R10
 	SHRXQ   R9, SI, SI
 	LEAQ    4096(CX), R11
 	TESTL   R10, R10
@@ -260,9 +267,9 @@ general:
 	ADDL    R11, R9
 	SHRL    $0x10, R11
 	ADDQ    R11, R13
-	MOVL    4(AX)(R8*8), R12
+	MOVL    4(AX)(R8*1), R12
 	MOVL    R12, (BX)
-	MOVBLZX 1(AX)(R8*8), R12
+	MOVBLZX 1(AX)(R8*1), R12
 	ADDQ    BX, R12
 	MOVQ    R12, R11
 	SUBQ    R13, R11
@@ -278,8 +285,8 @@ general:
 	VMOVDQU X0, (R12)
 	SUBL    R9, DI
 	LEAQ    (R12)(R10*1), BX
-	MOVL    SI, R8
-	ANDL    $0x000007ff, R8
+	RORXL   $0x1d, SI, R8
+	ANDL    $0x00003ff8, R8
 	JMP     next
 
 long:
@@ -287,10 +294,13 @@ long:
 	JA    leave
 	TESTL R13, R13
 	JZ    leave
+	LEAQ  (R12)(R10*1), R8
+	CMPQ  R8, 8(SP)
+	JA    leave
 	SUBL  R9, DI
 	LEAQ  (R12)(R10*1), BX
-	MOVL  SI, R8
-	ANDL  $0x000007ff, R8
+	RORXL $0x1d, SI, R8
+	ANDL  $0x00003ff8, R8
 	CMPL  R13, $0x10
 	JB    near
 

@@ -7,7 +7,8 @@ const (
 	stepBits     = 11
 	distanceBits = 10
 	// The table loop runs while this many bytes of output and of input remain.
-	outMargin = 320
+	// A long match must end before the margin, because its copy overshoots by up to 32 bytes.
+	outMargin = 48
 	inMargin  = 32
 )
 
@@ -129,7 +130,7 @@ func (d *Decoder) runPlain(out []byte, n int) int {
 		input >>= s & 63
 		r := d.reaches[input&(1<<distanceBits-1)]
 		distance := int(r>>16) + int(input&(1<<(r&63)-1)>>(r>>8&63))
-		if s == rare || r == 0 || distance > n+s.literals() {
+		if s == rare || r == 0 || distance > n+s.literals() || n+s.length()+outMargin > len(out) {
 			break
 		}
 		n, bit = n+s.literals(), bit+s.bits()+int(uint8(r))

@@ -14,7 +14,7 @@ import (
 const (
 	stepBits     = 11
 	distanceBits = 10
-	outMargin    = 320
+	outMargin    = 48
 	inMargin     = 32
 )
 
@@ -43,6 +43,7 @@ func repeatTable() Mem {
 }
 
 // loop holds the table loop's state. input has the next bits, of which the low byte of count says how many.
+// index is the next step's offset in bytes, because a scaled load takes a cycle longer.
 type loop struct {
 	steps, reaches, in, out, input, count, index GPVirtual
 	outStart, outLimit, inLimit                  Mem
@@ -50,7 +51,7 @@ type loop struct {
 }
 
 func (l *loop) field(offset int) Mem {
-	return Mem{Base: l.steps, Index: l.index, Scale: 8, Disp: offset}
+	return Mem{Base: l.steps, Index: l.index, Scale: 1, Disp: offset}
 }
 
 // refill brings input to at least 56 bits. All of its 64 are then true ones.
@@ -67,8 +68,8 @@ func (l *loop) refill() {
 }
 
 func (l *loop) nextIndex() {
-	MOVL(l.input.As32(), l.index.As32())
-	ANDL(U32(1<<stepBits-1), l.index.As32())
+	RORXL(Imm(32-3), l.input.As32(), l.index.As32())
+	ANDL(U32(8<<stepBits-8), l.index.As32())
 }
 
 // tableLoop writes a loop that tries literalSteps steps with a branch on "no match" before each general one.
@@ -145,13 +146,16 @@ func (l *loop) literalStep() {
 	MOVL(l.field(0), s.As32())
 	TESTL(U32(0xffff0000), s.As32())
 	JNZ(LabelRef("general"))
+	MOVL(l.field(4), literals.As32())
+	// The input is scaled before the shift, while the step is still being loaded.
+	RORXQ(Imm(64-3), l.input, l.index)
+	SHRXQ(s, l.index, l.index)
+	ANDL(U32(8<<stepBits-8), l.index.As32())
 	SHRXQ(s, l.input, l.input)
 	SUBL(s.As32(), l.count.As32())
-	MOVL(l.field(4), literals.As32())
 	MOVL(literals.As32(), Mem{Base: l.out})
 	SHRL(Imm(8), s.As32())
 	ADDQ(s, l.out)
-	l.nextIndex()
 }
 
 // generalStep writes a step's literals and its match. A step without a match
@@ -210,6 +214,9 @@ func (l *loop) generalStep() {
 	JA(LabelRef("leave"))
 	TESTL(distance.As32(), distance.As32())
 	JZ(LabelRef("leave"))
+	LEAQ(Mem{Base: to, Index: length, Scale: 1}, l.index)
+	CMPQ(l.index, l.outLimit)
+	JA(LabelRef("leave"))
 	consume()
 	l.longCopy(to, from, distance)
 }
