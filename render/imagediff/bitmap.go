@@ -39,6 +39,18 @@ func (b *bitmap) count() int {
 	return n
 }
 
+// countWithin counts the pixels in a rectangle of the image.
+func (b *bitmap) countWithin(r image.Rectangle) int {
+	n := 0
+	for i := r.Min.X >> 6; i<<6 < r.Max.X; i++ {
+		inside := lowBits(r.Max.X-i<<6) &^ lowBits(max(r.Min.X-i<<6, 0))
+		for y := r.Min.Y; y < r.Max.Y; y++ {
+			n += bits.OnesCount64(b.words[y*b.stride+i] & inside)
+		}
+	}
+	return n
+}
+
 // within yields the pixels in a rectangle of the image, row by row.
 func (b *bitmap) within(r image.Rectangle) iter.Seq2[int, int] {
 	return func(yield func(x, y int) bool) {
@@ -57,19 +69,22 @@ func (b *bitmap) within(r image.Rectangle) iter.Seq2[int, int] {
 // add takes in the mask of the block that covers r. Zero words are not
 // written, so that the pages of a sparse bitmap are never touched.
 func (b *bitmap) add(r image.Rectangle, m *block.Mask) {
-	for y := range r.Dy() {
-		row := b.words[(r.Min.Y+y)*b.stride+r.Min.X>>6:]
-		for i := range ceilDiv(r.Dx(), 64) {
-			if w := maskWord(m, r, i, y); w != 0 {
-				row[i] |= w
+	for i := range ceilDiv(r.Dx(), 64) {
+		words, inside := b.words[r.Min.Y*b.stride+r.Min.X>>6+i:], lowBits(r.Dx()-64*i)
+		for y := range m[:r.Dy()] {
+			if w := binary.LittleEndian.Uint64(m[y][8*i:]) & inside; w != 0 {
+				words[y*b.stride] |= w
 			}
 		}
 	}
 }
 
+// lowBits is a word with its n lowest bits set, or all of them.
+func lowBits(n int) uint64 { return 1<<uint(min(n, 64)) - 1 }
+
 // maskWord is the ith 64 pixels in a row of the mask of the block that covers r.
 func maskWord(m *block.Mask, r image.Rectangle, i, y int) uint64 {
-	return binary.LittleEndian.Uint64(m[y][8*i:]) & (1<<min(r.Dx()-64*i, 64) - 1)
+	return binary.LittleEndian.Uint64(m[y][8*i:]) & lowBits(r.Dx()-64*i)
 }
 
 // row is all of a row's words, and nil outside the bitmap.

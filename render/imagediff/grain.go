@@ -17,8 +17,8 @@ type patch struct {
 }
 
 // patchAt reads the patch that is as nearly centred on a pixel as the image allows.
-func (j *judge) patchAt(s side, centre image.Point) *patch {
-	p := &patch{size: image.Pt(min(patchSide, j.pair.Width), min(patchSide, j.pair.Height))}
+func (j *judge) patchAt(s side, centre image.Point) patch {
+	p := patch{size: image.Pt(min(patchSide, j.pair.Width), min(patchSide, j.pair.Height))}
 	x := min(max(centre.X-patchSide/2, 0), j.pair.Width-p.size.X)
 	y := min(max(centre.Y-patchSide/2, 0), j.pair.Height-p.size.Y)
 	var row [2 * block.Tile]float32
@@ -113,14 +113,15 @@ func jitters(ref, got *patch, precision block.Precision) bool {
 	var up, down int
 	var largest float32
 	low, high := ref.values[0][0], ref.values[0][0]
-	for at := range pointsOf(image.Rectangle{Max: ref.size}) {
-		r, g := ref.values[at.Y][at.X], got.values[at.Y][at.X]
-		low, high, largest = min(low, r), max(high, r), max(largest, abs(g-r))
-		// Less than rounding counts too: grain of a fraction of a level is still grain.
-		if least := rounding(precision, r, g) / 4; g-r > least {
-			up++
-		} else if r-g > least {
-			down++
+	for y := range ref.size.Y {
+		for x, r := range ref.values[y][:ref.size.X] {
+			g := got.values[y][x]
+			if !(r >= low && r <= high && abs(g-r) <= largest) { // seldom, and min and max of floats are slow
+				low, high, largest = min(low, r), max(high, r), max(largest, abs(g-r))
+			}
+			// Less than rounding counts too: grain of a fraction of a level is still grain.
+			least := rounding(precision, r, g) / 4
+			up, down = up+bit(g-r > least), down+bit(r-g > least)
 		}
 	}
 	return up > 0 && down > 0 && up+down >= 4 && largest < max(0.6*(high-low), 2*rounding(precision, low, high))
@@ -135,7 +136,7 @@ const (
 // census counts what some patches of the reference are like.
 type census struct {
 	patches, grainy, peaked int
-	jittering               int // of those that are not grainy
+	smooth                  []image.Point // the centres of those that are not grainy
 	correlations            []float32
 	deviations              []float32 // of those that are grainy
 }
@@ -148,8 +149,8 @@ func (j *judge) takeCensus(centres []image.Point) census {
 		if t.grainy() {
 			c.grainy++
 			c.deviations = append(c.deviations, ref.deviation(j.precision))
-		} else if jitters(ref, j.patchAt(gotSide, centre), j.precision) {
-			c.jittering++
+		} else {
+			c.smooth = append(c.smooth, centre)
 		}
 		if t.peaks > 0 {
 			c.peaked++
@@ -159,6 +160,22 @@ func (j *judge) takeCensus(centres []image.Point) census {
 		}
 	}
 	return c
+}
+
+// halfAreSampled reports whether half of a census's patches are grainy or jitter.
+func (j *judge) halfAreSampled(c *census) bool {
+	wanted := ceilDiv(c.patches, 2) - c.grainy
+	for i := 0; wanted > 0 && wanted <= len(c.smooth)-i; i++ {
+		ref, got := j.patchAt(refSide, c.smooth[i]), j.patchAt(gotSide, c.smooth[i])
+		wanted -= bit(jitters(&ref, &got, j.precision))
+	}
+	return wanted <= 0
+}
+
+// textureAt is that of the patch around a pixel.
+func (j *judge) textureAt(s side, centre image.Point) texture {
+	p := j.patchAt(s, centre)
+	return p.texture(j.precision)
 }
 
 // survey finds out whether the reference is a Monte Carlo render at all, and
@@ -171,7 +188,7 @@ func (j *judge) survey() {
 	}
 	many := len(changed) >= manyTiles
 	j.sampled = j.sampled || c.grainy > 0 && 4*c.grainy >= c.patches ||
-		many && (2*(c.grainy+c.jittering) >= c.patches || 5*c.peaked >= 2*c.patches)
+		many && (5*c.peaked >= 2*c.patches || j.halfAreSampled(&c))
 	if !j.sampled || !many {
 		frame := j.takeCensus(spread(j.pair.Bounds(), surveyed))
 		j.sampled = j.sampled || 5*frame.grainy >= frame.patches || 3*frame.peaked >= frame.patches

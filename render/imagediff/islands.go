@@ -37,12 +37,7 @@ func (j *judge) findIslands() {
 // rectangle of change. Some of its pixels may be equal by chance, or clipped;
 // but unlike a round object's, its sides are as full as its middle, and end at once.
 func (j *judge) rectangleOf(r image.Rectangle) (image.Rectangle, bool) {
-	changed := func(r image.Rectangle) (n int) {
-		for range j.changed.within(r.Intersect(j.pair.Bounds())) {
-			n++
-		}
-		return n
-	}
+	changed := func(r image.Rectangle) int { return j.changed.countWithin(r.Intersect(j.pair.Bounds())) }
 	for side, kept := 0, 0; kept < 4 && !r.Empty(); side = (side + 1) % 4 {
 		kept++
 		if line := sideOf(r, side); 3*changed(line) <= area(line) {

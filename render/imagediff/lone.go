@@ -58,7 +58,7 @@ func (j *judge) peersOf(all []spike) *peers {
 	}
 	p.largestSmooth = sync.OnceValue(func() (largest [2]float32) {
 		for _, s := range first(all, 4*examined) {
-			if s.change > largest[s.side] && !j.patchAt(s.side.other(), s.at).texture(j.precision).grainy() {
+			if s.change > largest[s.side] && !j.textureAt(s.side.other(), s.at).grainy() {
 				largest[s.side] = s.change
 			}
 		}

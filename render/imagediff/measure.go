@@ -83,7 +83,7 @@ func (t *tally) offer(size float64, s sample) {
 func (s *scan) measure(w *workspace, c int, t *tally) {
 	channel, ref, got := &s.layer.Channels[c], w.planes[refSide][c], w.planes[gotSide][c]
 	var peak float32
-	if channel.Ref.Stored.Type.IsFloat() || channel.Got.Stored.Type.IsFloat() {
+	if channel.float() {
 		peak = max(s.kernels.Largest(ref, w.rows()), s.kernels.Largest(got, w.rows()))
 	}
 	exactly := !(peak <= hugeValue) || channel.wide() || s.layer.Nature == Depth
@@ -98,6 +98,9 @@ func (s *scan) measure(w *workspace, c int, t *tally) {
 		s.addTiles(w, c, t)
 	}
 }
+
+// float reports whether either image stores a channel as floats.
+func (c *Channel) float() bool { return c.Ref.Stored.Type.IsFloat() || c.Got.Stored.Type.IsFloat() }
 
 // wide reports whether float32 would lose some of a channel's bits.
 func (c *Channel) wide() bool {

@@ -92,7 +92,7 @@ func (j *judge) findStrays() {
 		for near := range pointsOf(pixelRect(at).Inset(-2).Intersect(j.pair.Bounds())) {
 			low, high = min(low, channel.Ref.At(near.X, near.Y)), max(high, channel.Ref.At(near.X, near.Y))
 		}
-		if math.Abs(channel.Got.At(x, y)-channel.Ref.At(x, y)) <= 0.6*(high-low) || j.patchAt(refSide, at).texture(j.precision).nearGrain() {
+		if math.Abs(channel.Got.At(x, y)-channel.Ref.At(x, y)) <= 0.6*(high-low) || j.textureAt(refSide, at).nearGrain() {
 			continue
 		}
 		if noise, _ := j.noiseAround(spike{at: at, side: gotSide, channel: c, above: true}, earshot); noise < abs(change)/3 {

@@ -12,12 +12,17 @@ import (
 type Plane struct {
 	// Stored is the channel before any conversion.
 	Stored *picture.Channel
+	// alpha, unless it is nil, multiplies the light, as it does in the other image.
+	alpha *picture.Channel
+	// The compiler keeps a struct in registers only if it has at most four fields.
+	conversion
+}
+
+type conversion struct {
 	// clip limits finite values to [0,1], all that the other image can hold.
 	// encode then takes linear light to sRGB.
 	clip, encode bool
-	// alpha, unless it is nil, multiplies the light, as it does in the other image.
-	// encoded says that the stored values are sRGB.
-	alpha   *picture.Channel
+	// encoded says that the stored values, which alpha multiplies, are sRGB.
 	encoded bool
 }
 

@@ -148,17 +148,18 @@ func rowBytes(c *picture.Channel, r image.Rectangle, y int) []byte {
 
 // load reads one channel of the block and its halo.
 func (s *scan) load(w *workspace, c int) {
-	inside := w.haloed().Intersect(s.pair.Bounds())
+	channel, inside := &s.layer.Channels[c], w.haloed().Intersect(s.pair.Bounds())
 	for side := range w.planes {
 		plane := &w.storage[side][c]
 		for i := c; i < len(w.planes[side]); i++ {
 			w.planes[side][i] = plane
 		}
-		if inside.Dx() < block.Stride || inside.Dy() < w.rows() {
+		// Only the search for the largest float reads a plane before it is extended.
+		if channel.float() && (inside.Dx() < block.Stride || inside.Dy() < w.rows()) {
 			clear(plane[:w.rows()*block.Stride])
 		}
 	}
-	channel, ref, got := &s.layer.Channels[c], w.planes[refSide][c], w.planes[gotSide][c]
+	ref, got := w.planes[refSide][c], w.planes[gotSide][c]
 	for y := inside.Min.Y; y < inside.Max.Y; y++ {
 		i := w.index(inside.Min.X, y)
 		channel.Ref.Row(ref[i:i+inside.Dx()], inside.Min.X, y)
@@ -174,20 +175,34 @@ func (s *scan) load(w *workspace, c int) {
 func (s *scan) extend(w *workspace, c int) {
 	all, ref, got := w.haloed(), w.planes[refSide][c], w.planes[gotSide][c]
 	inside := all.Intersect(s.pair.Bounds())
-	fill := func(x0, x1, y int) {
-		row := min(max(y, inside.Min.Y), inside.Max.Y-1)
-		for x := x0; x < x1; x++ {
-			from := w.index(min(max(x, inside.Min.X), inside.Max.X-1), row)
-			mean := (ref[from] + got[from]) / 2
-			ref[w.index(x, y)], got[w.index(x, y)] = mean, mean
+	if inside == all {
+		return
+	}
+	fill := func(from, to, nearest int) {
+		mean, gots := (ref[nearest]+got[nearest])/2, got[from:to]
+		for i := range gots {
+			ref[from+i], gots[i] = mean, mean
 		}
 	}
-	for y := all.Min.Y; y < all.Max.Y && inside != all; y++ {
-		if y < inside.Min.Y || y >= inside.Max.Y {
-			fill(all.Min.X, all.Max.X, y)
-		} else {
-			fill(all.Min.X, inside.Min.X, y)
-			fill(inside.Max.X, all.Max.X, y)
+	for y := inside.Min.Y; y < inside.Max.Y; y++ {
+		left, right := w.index(inside.Min.X, y), w.index(inside.Max.X, y)
+		fill(w.index(all.Min.X, y), left, left)
+		fill(right, w.index(all.Max.X, y), right-1)
+	}
+	row := func(p *block.Plane, y int) []float32 { return p[w.index(all.Min.X, y):][:all.Dx()] }
+	fillRows := func(from, to, nearest int) {
+		if from == to {
+			return
+		}
+		means, refs, gots := row(ref, from), row(ref, nearest), row(got, nearest)
+		for x := range means {
+			means[x] = (refs[x] + gots[x]) / 2
+		}
+		for y := from; y < to; y++ {
+			copy(row(ref, y), means)
+			copy(row(got, y), means)
 		}
 	}
+	fillRows(all.Min.Y, inside.Min.Y, inside.Min.Y)
+	fillRows(inside.Max.Y, all.Max.Y, inside.Max.Y-1)
 }
