@@ -18,19 +18,7 @@ import (
 )
 
 // Source is a file to compare.
-type Source struct {
-	Path string
-	// Name is for messages, and for hints such as ".csv", because stored files
-	// are named by their hash. Empty means Path.
-	Name string
-}
-
-func (s Source) name() string {
-	if s.Name == "" {
-		return s.Path
-	}
-	return s.Name
-}
+type Source = dumpdiff.Source
 
 // ReadError says which of two files could not be read. Any other error from a
 // comparison lies in its rule or its context.
@@ -48,19 +36,19 @@ func (e *ReadError) Unwrap() error { return e.Err }
 func MediumOf(s Source, rule verdict.Rule) (verdict.Medium, error) {
 	// To look into a pipe would take its first bytes away from the comparison.
 	if info, err := os.Stat(s.Path); err == nil && !info.Mode().IsRegular() {
-		return "", s.blame(errors.New("not a regular file"))
+		return "", blame(s, errors.New("not a regular file"))
 	}
 	f, err := os.Open(s.Path)
 	if err != nil {
-		return "", s.blame(err)
+		return "", blame(s, err)
 	}
 	defer f.Close()
 	head := make([]byte, format.HeadSize)
 	n, err := io.ReadFull(f, head)
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return "", s.blame(err)
+		return "", blame(s, err)
 	}
-	image := format.IsImage(head[:n]) || namedLikeImage(s.name())
+	image := format.IsImage(head[:n]) || namedLikeImage(s.String())
 	if rule.Raw != nil {
 		image = rule.Raw.Image
 	}
@@ -76,7 +64,7 @@ func namedLikeImage(name string) bool {
 }
 
 // blame words an error so that it names s as its user knows it.
-func (s Source) blame(err error) error {
+func blame(s Source, err error) error {
 	var path *os.PathError
 	var decoding *format.Error
 	switch {
@@ -85,7 +73,7 @@ func (s Source) blame(err error) error {
 	case errors.As(err, &decoding):
 		err = decoding.Err
 	}
-	return fmt.Errorf("%s: %w", s.name(), err)
+	return fmt.Errorf("%s: %w", s, err)
 }
 
 // Compare judges got against ref, be they images or dumps. A mismatch is a
@@ -105,7 +93,7 @@ func CompareAndDraw(ctx context.Context, ref, got Source, rule verdict.Rule, out
 		return verdict.Comparison{}, err
 	}
 	if medium == verdict.Dump && out != (Pictures{}) {
-		return verdict.Comparison{}, fmt.Errorf("%s and %s are dumps, and pictures are only drawn of images", ref.name(), got.name())
+		return verdict.Comparison{}, fmt.Errorf("%s and %s are dumps, and pictures are only drawn of images", ref, got)
 	}
 	if medium == verdict.Dump {
 		return compareDumps(ctx, ref, got, rule)
@@ -126,7 +114,7 @@ func CompareAndDraw(ctx context.Context, ref, got Source, rule verdict.Rule, out
 }
 
 func compareDumps(ctx context.Context, ref, got Source, rule verdict.Rule) (verdict.Comparison, error) {
-	c, err := dumpdiff.Compare(ctx, dumpdiff.Source(ref), dumpdiff.Source(got), rule)
+	c, err := dumpdiff.Compare(ctx, ref, got, rule)
 	if unread, ok := errors.AsType[*dumpdiff.ReadError](err); ok {
 		err = &ReadError{Got: unread.Got, Err: err}
 	}

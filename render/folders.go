@@ -98,14 +98,14 @@ func list(files map[string]fs.FileInfo, root, dir string, above []fs.FileInfo) e
 	folder := filepath.Join(root, dir)
 	self, err := os.Stat(folder)
 	if err != nil {
-		return Source{Path: folder}.blame(err)
+		return blame(Source{Path: folder}, err)
 	}
 	if slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, self) }) {
 		return nil
 	}
 	entries, err := os.ReadDir(folder)
 	if err != nil {
-		return Source{Path: folder}.blame(err)
+		return blame(Source{Path: folder}, err)
 	}
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())

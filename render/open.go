@@ -15,14 +15,14 @@ import (
 func OpenPair(ref, got Source, rule verdict.Rule) (*imagediff.Pair, error) {
 	var images [2]*picture.Image
 	var errs [2]error
-	var decoding sync.WaitGroup
-	for i, s := range []Source{ref, got} {
-		decoding.Go(func() {
-			if images[i], errs[i] = format.Open(s.Path, rule.Raw); errs[i] != nil {
-				errs[i] = &ReadError{Got: i == 1, Err: s.blame(errs[i])}
-			}
-		})
+	open := func(i int, s Source) {
+		if images[i], errs[i] = format.Open(s.Path, rule.Raw); errs[i] != nil {
+			errs[i] = &ReadError{Got: i == 1, Err: blame(s, errs[i])}
+		}
 	}
+	var decoding sync.WaitGroup
+	decoding.Go(func() { open(1, got) })
+	open(0, ref)
 	decoding.Wait()
 	pair, err := lineUp(images, errs, rule)
 	if err != nil {

@@ -52,7 +52,7 @@ func Arguments(ctx context.Context, stdin io.Reader, ref, got string) (sources [
 				return ctx.Err()
 			case err := <-done:
 				if err != nil {
-					return sources[i].blame(err)
+					return blame(sources[i], err)
 				}
 				return nil
 			}

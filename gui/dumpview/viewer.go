@@ -74,7 +74,7 @@ func (v *Viewer) Show(p subject.Pair) {
 	ref, got := p.Sides()
 	loading := v.loading
 	kit.Start(v.host, loading, func(ctx context.Context) (*dumpdiff.Table, error) {
-		return dumpdiff.Open(ctx, dumpdiff.Source(ref.Source), dumpdiff.Source(got.Source), p.Rule)
+		return dumpdiff.Open(ctx, ref.Source, got.Source, p.Rule)
 	}, func(t *dumpdiff.Table, err error) {
 		if loading != v.loading {
 			v.close(t)

@@ -85,7 +85,7 @@ func openPair(ctx context.Context, ref, got Source, rule verdict.Rule) (*pair, e
 	if err != nil {
 		return nil, err
 	}
-	p := &pair{ref: input{name: ref.name()}, got: input{name: got.name(), got: true}, rules: rules}
+	p := &pair{ref: input{name: ref.String()}, got: input{name: got.String(), got: true}, rules: rules}
 	err = content.Guard(func() error {
 		if err := p.ref.push(content.Open(ctx, ref.Path)); err != nil {
 			return err

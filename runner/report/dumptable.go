@@ -82,7 +82,7 @@ func (r *Report) openDumps(ctx context.Context, j *result.Judgement) (*dumpdiff.
 	if err != nil {
 		return nil, err
 	}
-	return dumpdiff.Open(ctx, dumpdiff.Source(ref), dumpdiff.Source(got), rule)
+	return dumpdiff.Open(ctx, ref, got, rule)
 }
 
 func (r *Report) fillDump(ctx context.Context, t *dumpTable, most int) error {
