@@ -59,6 +59,31 @@ func TestExpand(t *testing.T) {
 	}
 }
 
+// runs is a zstd frame of that many blocks, each 128 KiB of one byte (RFC 8878, 3.1.1.2).
+func runs(header string, blocks int) []byte {
+	return []byte("\x28\xb5\x2f\xfd" + header + strings.Repeat("\x02\x00\x10x", blocks-1) + "\x03\x00\x10x")
+}
+
+func TestExpandRefusesAStatedSizeOverTheLimit(t *testing.T) {
+	f, _ := open(t, runs("\xc0\x58\x00\x00\x00\x00\x40\x00\x00\x00", 1)) // 256 GiB
+	if _, err := f.Expand(t.Context()); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestExpandKeepsAFileThatOnlyStartsLikeABomb(t *testing.T) {
+	const blocks, skipped = trusted>>17 + 8, 1 << 20
+	f, _ := open(t, append(append(runs("\x00\x58", blocks), "\x50\x2a\x4d\x18\x00\x00\x10\x00"...), make([]byte, skipped)...))
+	got, err := f.Expand(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer got.Close()
+	if len(got.Bytes) != blocks<<17 {
+		t.Errorf("expanded to %d bytes, want %d", len(got.Bytes), blocks<<17)
+	}
+}
+
 func TestText(t *testing.T) {
 	for _, marked := range []string{"\xef\xbb\xbfé1", "\xff\xfe\xe9\x001\x00", "\xfe\xff\x00\xe9\x001"} {
 		f, _ := open(t, []byte(marked))

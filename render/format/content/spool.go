@@ -2,11 +2,11 @@ package content
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 
-	"github.com/dustin/go-humanize"
 	"github.com/edsrzf/mmap-go"
 )
 
@@ -16,6 +16,9 @@ const (
 	// spoolBuffer is the most that a spool keeps in memory.
 	spoolBuffer = 2 << 20
 )
+
+// ErrTooLarge is the error for passing MaxSpool.
+var ErrTooLarge = errors.New("expands past the limit of 16 GiB")
 
 // Collect returns what write produces. Its writer is buffered.
 func Collect(ctx context.Context, write func(io.Writer) error) (*File, error) {
@@ -69,7 +72,7 @@ func (s *spool) flush() error {
 		return err
 	}
 	if s.flushed += int64(len(s.buffer)); s.flushed > MaxSpool {
-		return fmt.Errorf("expands past the limit of %s", humanize.IBytes(MaxSpool))
+		return ErrTooLarge
 	}
 	if s.file == nil {
 		file, err := os.CreateTemp("", "raydiff-")

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/flate"
@@ -60,14 +61,14 @@ func parseStored(member *zip.File, data []byte) ([]*Array, error) {
 
 // expand writes the compressed members one after another.
 func expand(w io.Writer, archive *zip.Reader) error {
+	packed := slices.DeleteFunc(slices.Clone(archive.File), func(f *zip.File) bool { return f.Method == zip.Store })
 	var total uint64
-	for _, member := range archive.File {
-		if member.Method == zip.Store {
-			continue
-		}
+	for _, member := range packed {
 		if total += min(member.UncompressedSize64, content.MaxSpool+1); total > content.MaxSpool {
-			return fmt.Errorf("%s: expands past the limit of %d GiB", member.Name, content.MaxSpool>>30)
+			return fmt.Errorf("%s: %w", member.Name, content.ErrTooLarge)
 		}
+	}
+	for _, member := range packed {
 		r, err := member.Open()
 		if err != nil {
 			return fmt.Errorf("%s: %w", member.Name, err)

@@ -18,6 +18,9 @@ const (
 	MaxText = 64 << 20
 )
 
+// workBytes is about what a comparison takes for each pixel, beyond the two images.
+const workBytes = 4
+
 // CheckSize refuses an image that has no pixels or is past the limits.
 func CheckSize(width, height, pixelBytes int) error {
 	switch {
@@ -27,6 +30,11 @@ func CheckSize(width, height, pixelBytes int) error {
 		return fmt.Errorf("header promises %dx%d, over the limit of %d pixels a side and %d in all", width, height, MaxSide, MaxPixels)
 	case pixelBytes > MaxBytes/(width*height):
 		return fmt.Errorf("header promises %dx%d pixels of %d bytes, over the limit of %s", width, height, pixelBytes, humanize.IBytes(MaxBytes))
+	}
+	// Go cannot recover from an allocation that fails, so it must not be tried.
+	if need, left := uint64(width*height*(2*pixelBytes+workBytes)), addressSpace(); need > left {
+		return fmt.Errorf("comparing two images of %dx%d takes about %s of memory, and the limit on this process (ulimit -v) leaves %s",
+			width, height, humanize.IBytes(need), humanize.IBytes(left))
 	}
 	return nil
 }
