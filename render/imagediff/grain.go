@@ -44,7 +44,10 @@ type texture struct {
 	peaks int
 }
 
-func (t texture) grainy() bool { return t.zigzags >= 20 || t.peaks >= 4 }
+// grainyPeaks settle every question about a texture, so counting may stop there.
+const grainyPeaks = 4
+
+func (t texture) grainy() bool { return t.zigzags >= 20 || t.peaks >= grainyPeaks }
 
 // nearGrain is the laxer test for a pixel that may lie at the rim of a grainy object.
 func (t texture) nearGrain() bool { return t.zigzags >= 14 || t.peaks >= 2 }
@@ -52,12 +55,15 @@ func (t texture) nearGrain() bool { return t.zigzags >= 14 || t.peaks >= 2 }
 func (p *patch) texture(precision block.Precision) texture {
 	var t texture
 	v := &p.values
-	for y := 2; y < p.size.Y-2; y++ {
+	for y := 2; y < p.size.Y-2 && t.peaks < grainyPeaks; y++ {
 		up, row, down := &v[y-1], &v[y], &v[y+1]
 		for x := 2; x < p.size.X-2; x++ {
 			c := row[x]
 			least := rounding(precision, c, c)
 			t.zigzags += flips(row[x-1], c, row[x+1], row[x+2], least) & flips(up[x], c, down[x], v[y+2][x], least)
+			if !(abs(c-row[x-1]) > least && abs(c-row[x+1]) > least) { // neither a peak nor a pit
+				continue
+			}
 			low := min(up[x-1], up[x], up[x+1], row[x-1], row[x+1], down[x-1], down[x], down[x+1])
 			high := max(up[x-1], up[x], up[x+1], row[x-1], row[x+1], down[x-1], down[x], down[x+1])
 			t.peaks += bit(c-high > least) | bit(low-c > least)
