@@ -74,6 +74,17 @@ func New(h *kit.Host, st *store.Store) *App {
 	return a
 }
 
+// Refuse fills the host's window with the reason why raydiff cannot start.
+func Refuse(h *kit.Host, err error) {
+	fyne.CurrentApp().Settings().SetTheme(kit.Theme{Appearance: recall().Appearance})
+	h.Window.SetPadded(false)
+	h.Window.SetContent(kit.NewRoot(h, fyne.NewSize(640, 360), func(p *kit.Pen, r kit.Rect) {
+		p.Fill(r, p.Page, 0)
+		line := p.Notice(r, kit.IconAlert, "raydiff cannot open its store of runs", err.Error())
+		p.Button(line.Centre(96, kit.Control), kit.Button{Text: quitName, Look: kit.Primary, Tap: h.Window.Close})
+	}))
+}
+
 // Quit remembers the user's choices, and closes the window.
 func (a *App) Quit() {
 	a.remember()

@@ -1,16 +1,20 @@
 package gui
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"fyne.io/fyne/v2"
+
 	"github.com/raydiff/raydiff/gui/guitest"
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/render/testenv"
 	"github.com/raydiff/raydiff/runner/child"
+	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 )
 
@@ -193,6 +197,10 @@ func TestStopKeepsWhatFinishedAndResumeEndsIt(t *testing.T) {
 		return strings.Contains(u.Text(), "slow on cpu | waiting here") && strings.Contains(u.Text(), "1 pass")
 	})
 	u.Expect("Running 3 cells", "running")
+	u.app.openCell(result.CellKey{Workload: "slow", Target: "cpu", Variant: result.DefaultVariant})
+	u.Redraw()
+	u.Expect("slow on cpu running", "slow on cpu | waiting here")
+	u.app.back()
 	u.app.askToQuit()
 	u.Expect("Stop the run and quit?")
 	u.Close()
@@ -213,6 +221,70 @@ func TestMistakesAppearInWords(t *testing.T) {
 	u.app.Open([]string{guitest.Write(t, u.path("bug.zip"), "not a zip")})
 	u.Settle()
 	u.Expect("not a raydiff bundle")
+}
+
+func TestEveryMistakeOfASuiteCanBeRead(t *testing.T) {
+	u := newUser(t)
+	u.start(guitest.Write(t, u.path("bad.toml"), "a=1\nb=1\nc=1\nd=1\ne=1\nf=1\ng=1\nh=1\nlast=1\n"))
+	u.ExpectNo(`"last"`)
+	u.Tap("Show all")
+	u.Scroll(fyne.NewPos(640, 400), -1000)
+	u.Expect(`"last"`)
+}
+
+func TestAWorkloadAddedInAnEditorJoinsTheNextRun(t *testing.T) {
+	u := withSuite(t, "")
+	u.Tap("frame")
+	guitest.Write(t, u.path("raydiff.toml"), frameSuite+shellWorkload("later", "true"))
+	u.keys("Ctrl+R")
+	u.Expect("All is well in 2 cells", "later")
+}
+
+func TestALongNameLeavesRoomForTheTargetAndStatus(t *testing.T) {
+	u := withSuite(t, shellWorkload(strings.Repeat("трассировка-", 10), "kill -SEGV $$"))
+	u.keys("Ctrl+R", "n", "Return")
+	u.Expect("- on cpu crash")
+}
+
+// strike gives keys to the control that has them.
+func (u *user) strike(keys ...fyne.KeyName) {
+	for _, key := range keys {
+		if canvas := u.Window.Canvas(); key == fyne.KeyTab {
+			canvas.FocusNext()
+		} else {
+			canvas.Focused().TypedKey(&fyne.KeyEvent{Name: key})
+		}
+		u.Settle()
+	}
+}
+
+func TestTheKeyboardReachesTheTicks(t *testing.T) {
+	var more string
+	for i := range 40 {
+		more += shellWorkload(fmt.Sprint("more", i), "true")
+	}
+	u := withSuite(t, more)
+	u.ExpectNo("more39")
+	u.strike(fyne.KeyTab)
+	u.strike(slices.Repeat([]fyne.KeyName{fyne.KeyDown}, 100)...)
+	u.strike(slices.Repeat([]fyne.KeyName{fyne.KeyUp}, len(u.app.setup.Suite.Variants))...)
+	u.strike(fyne.KeySpace)
+	u.Expect("more39")
+	if opts, err := u.app.setup.Options(); err != nil || len(opts.Workloads) != 41 || slices.Contains(opts.Workloads, "more39") {
+		t.Errorf("with the last workload unticked: %v, %v", opts.Workloads, err)
+	}
+}
+
+func TestTabStaysInAFormAndReachesItsChoices(t *testing.T) {
+	u := withSuite(t, "")
+	u.keys("Ctrl+R", "n", "Ctrl+K")
+	first := u.Window.Canvas().Focused()
+	u.strike(fyne.KeyTab, fyne.KeyTab, fyne.KeyDown)
+	u.Expect("Kind Known flake")
+	u.strike(slices.Repeat([]fyne.KeyName{fyne.KeyTab}, 8)...) // the form has ten fields
+	if u.Window.Canvas().Focused() != first {
+		t.Error("Tab stopped at something behind the form")
+	}
 }
 
 func TestKeysAreDistinctAndListed(t *testing.T) {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
+	"github.com/raydiff/raydiff/gui/cellview"
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/gui/matrix"
 	"github.com/raydiff/raydiff/render/verdict"
-	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/suite"
 )
@@ -73,8 +73,13 @@ func (c cellPage) draw(p *kit.Pen, r kit.Rect) {
 		kit.Button{Text: "Export", Icon: kit.IconExport, Look: kit.Primary, Hint: "Export a report  (Ctrl+E)", Tap: c.export})
 	bar = bar.Inset(0, 5)
 	line, summary := bar.CutTop(24), matrix.Summary(cell)
-	p.Word(&line, cell.String(), kit.Title)
-	p.Badge(&line, p.Status(cell.Status))
+	mark, waiting := p.Status(cell.Status), c.run == c.running.run && cell.Shown() == nil && cell.Status == result.NotRun
+	if c.matrix.Running[cell.CellKey] {
+		mark = p.Running()
+	}
+	p.Zone(kit.Zone{Rect: line, Hint: cell.String()})
+	p.Word(&line, kit.Title.Shorten(cell.String(), line.W-mark.Width()-kit.Gap), kit.Title)
+	p.Badge(&line, mark)
 	if t := c.run.Target(cell.Target); t != nil {
 		p.Text(line, t.Name+"  ·  "+t.Driver+" "+t.Version, kit.Small.In(p.Faint))
 	}
@@ -87,8 +92,13 @@ func (c cellPage) draw(p *kit.Pen, r kit.Rect) {
 	p.Right(&bar,
 		kit.Button{Text: "Run again", Icon: kit.IconRefresh, Look: kit.Quiet, Hint: "Run this cell again, once or many times", Tap: c.askRepeats},
 		kit.Button{Text: "Known failure", Icon: kit.IconFlag, Look: kit.Quiet, Hint: "Mark as a known failure  (Ctrl+K)", Tap: kit.If(c.canMark(), c.markKnown)},
-		kit.Button{Text: "Approve", Icon: kit.IconCheck, Look: kit.Quiet, Hint: "Make this output the reference  (Ctrl+Enter)", Tap: kit.If(runner.Approvable(cell), c.approveCurrent)})
+		kit.Button{Text: "Approve", Icon: kit.IconCheck, Look: kit.Quiet, Hint: "Make this output the reference  (Ctrl+Enter)", Tap: kit.If(c.canApprove(), c.approveCurrent)})
 	c.cell.DrawOutputChoice(p, &bar)
+	if waiting && (c.cell.Tab == cellview.Output || c.cell.Tab == cellview.Logs) {
+		p.Banner(&r, kit.IconWait, p.Accent, "This cell's result appears here as soon as it has one. Until then, this is the run's live log.")
+		p.Place(r, c.running.log.Panel)
+		return
+	}
 	c.cell.Draw(p, r)
 }
 

@@ -6,7 +6,6 @@ import (
 	"github.com/raydiff/raydiff/gui/cellview"
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/render/verdict"
-	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -64,8 +63,8 @@ func (a *App) runCommands() []kit.Command {
 		{Name: "Run", Key: "Ctrl+R", Run: kit.If(!busy, a.start)},
 		{Name: "Stop", Key: "Ctrl+.", Run: kit.If(busy, a.stop)},
 		{Name: "Run the failures again", Key: "Ctrl+Shift+R", Run: kit.If(free && !a.run.Good(), func() { a.again(a.badCells(), 0) })},
-		{Name: "Resume", Run: kit.If(free && a.run.Finished.IsZero(), func() { a.resume(a.run.ID) })},
-		{Name: "Judge again", Key: "Ctrl+J", Run: kit.If(free, func() { a.rejudge(a.run) })},
+		{Name: "Resume", Run: kit.If(free && !a.run.Imported && a.run.Finished.IsZero(), func() { a.resume(a.run.ID) })},
+		{Name: "Judge again", Key: "Ctrl+J", Run: kit.If(free && a.ownSuite(), func() { a.rejudge(a.run) })},
 		{Name: "Run the failing examples", Run: kit.If(!busy, a.openExamples)},
 		{},
 		{Name: "All runs", Key: "Ctrl+H", Run: a.openRuns},
@@ -77,12 +76,12 @@ func (a *App) runCommands() []kit.Command {
 func (a *App) cellCommands() []kit.Command {
 	c := a.current()
 	commands := []kit.Command{
-		{Name: "Explain", Key: "x", Run: kit.If(c != nil, a.explain)},
+		{Name: "Explain", Key: "x", Run: kit.If(c != nil && !a.run.Imported, a.explain)},
 		{Name: "Run again…", Run: kit.If(c != nil, a.askRepeats)},
 		{Name: "Bisect driver installs…", Run: kit.If(c != nil && a.ownSuite(), a.askBisect)},
 		{Name: "Mark as known failure…", Key: "Ctrl+K", Run: kit.If(a.canMark(), a.markKnown)},
-		{Name: "Approve…", Key: "Ctrl+Return", Run: kit.If(c != nil && runner.Approvable(c), a.approveCurrent)},
-		{Name: "Approve all shown…", Run: kit.If(a.onRun(), a.approveShown)},
+		{Name: "Approve…", Key: "Ctrl+Return", Run: kit.If(a.canApprove(), a.approveCurrent)},
+		{Name: "Approve all shown…", Run: kit.If(a.onRun() && a.ownSuite(), a.approveShown)},
 		{Name: "Undo the last approval…", Key: "Ctrl+U", Run: a.undoLast},
 		{},
 		{Name: "Next output", Key: "o", Run: kit.If(a.onCell(), a.cell.NextOutput)},
@@ -129,11 +128,11 @@ func (a *App) viewCommands() []kit.Command {
 	toggle := func(enabled bool, b *bool) func() { return kit.If(enabled, func() { *b = !*b }) }
 	commands := []kit.Command{
 		{Name: "Search", Key: "/", Run: kit.If(onMatrix, m.FocusSearch)},
-		{Name: "Only what needs attention", Key: "b", Run: toggle(onMatrix, &m.OnlyBad)},
-		{Name: "Failures first", Run: toggle(onMatrix, &m.FailuresFirst)},
-		{Name: "Thumbnails", Key: "t", Run: toggle(onMatrix, &m.Compact)},
-		{Name: "Sidebar", Key: "Ctrl+B", Run: toggle(a.top() == nil, &a.memory.HideSidebar)},
-		{Name: "Live log", Key: "Ctrl+L", Run: toggle(a.top() == nil, &a.memory.ShowLog)},
+		{Name: "Only what needs attention", Key: "b", Run: toggle(onMatrix, &m.OnlyBad), Checked: m.OnlyBad},
+		{Name: "Failures first", Run: toggle(onMatrix, &m.FailuresFirst), Checked: m.FailuresFirst},
+		{Name: "Thumbnails", Key: "t", Run: toggle(onMatrix, &m.Compact), Checked: !m.Compact},
+		{Name: "Sidebar", Key: "Ctrl+B", Run: kit.If(a.top() == nil, a.toggleSidebar), Checked: !a.memory.HideSidebar},
+		{Name: "Live log", Key: "Ctrl+L", Run: toggle(a.top() == nil, &a.memory.ShowLog), Checked: a.memory.ShowLog},
 		{Name: "Full screen", Key: "F11", Run: func() { a.host.Window.SetFullScreen(!a.host.Window.FullScreen()) }},
 		{},
 	}

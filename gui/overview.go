@@ -33,6 +33,11 @@ func (a *App) drawOverview(p *kit.Pen, r kit.Rect) {
 	a.matrix.Draw(p, r)
 }
 
+func (a *App) toggleSidebar() {
+	a.memory.HideSidebar = !a.memory.HideSidebar
+	a.host.Window.Canvas().Unfocus() // a control that is out of sight would swallow the keys
+}
+
 func (a *App) runButton() kit.Button {
 	if a.running.task.Running() {
 		return kit.Button{Text: "Stop", Icon: kit.IconStop, Hint: "Stop, and keep what has finished  (Ctrl+.)", Tap: a.stop}
@@ -88,7 +93,7 @@ func (a *App) headline() string {
 func (a *App) drawRunHeader(p *kit.Pen, r kit.Rect) {
 	m := a.memory
 	r.X, r.W = r.X-6, r.W+6
-	p.Left(&r, kit.Button{Icon: kit.IconSidebar, Look: kit.Quiet, Hint: "Show or hide the sidebar  (Ctrl+B)", Tap: func() { m.HideSidebar = !m.HideSidebar }})
+	p.Left(&r, kit.Button{Icon: kit.IconSidebar, Look: kit.Quiet, Hint: "Show or hide the sidebar  (Ctrl+B)", Tap: a.toggleSidebar})
 	if m.HideSidebar {
 		p.Right(&r, a.runButton())
 	}

@@ -90,6 +90,9 @@ func (a *App) contrast(before, after side, key *result.CellKey) {
 			p.scopes = []export.Scope{{Name: "The two runs", Subject: func(ctx context.Context) (report.Subject, error) {
 				return stored.Contrast(ctx, a.store, first, second, keys)
 			}}}
+		} else {
+			c.Before, c.After = before.target, after.target
+			p.title, p.detail = c.After+" against "+c.Before, p.detail+"  ·  run "+result.ShortID(first.ID)
 		}
 		p.list, err = compare.OfContrast(a.store, c)
 		return p, err

@@ -84,6 +84,8 @@ func TestABundleIsImportedAndAsksBeforeItRuns(t *testing.T) {
 	other.Expect("This run came from a bundle", "2 of 2 cells")
 	other.Tap("Run it here…")
 	other.Expect("a stranger's", "echo hello")
+	other.keys("Return") // as if it were still held from the form before
+	other.Expect("Run the bundle's commands?")
 	other.keys("Escape", "Ctrl+H")
 	other.Expect("1 run Click")
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/gui/setup"
 	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/suite"
@@ -54,7 +55,13 @@ func (a *App) idle() bool {
 }
 
 // start runs what the sidebar has set up, from the suite's file as it is now.
-func (a *App) start() { a.setup.WhenReady(a.startNow) }
+func (a *App) start() {
+	path := a.setup.Suite.Path
+	kit.Fetch(a.host, &a.opening, func(context.Context) (*result.Suite, error) { return setup.Load(path, a.store.Dir()) }, func(loaded *result.Suite) {
+		a.setup.Suite = loaded // or a workload that has been added since would be left out of those ticked
+		a.setup.WhenReady(a.startNow)
+	})
+}
 
 func (a *App) startNow() {
 	opts, err := a.setup.Options()
@@ -107,6 +114,7 @@ func (a *App) again(cells []result.Cell, repeat int) {
 		}
 		a.host.Confirm("Run the bundle's commands?", "This run came from a bundle, so its commands and kernels are a stranger's. They would run here, as you:",
 			runner.Commands(opts), "Run them", launch)
+		a.host.Dialog.Deliberate = true
 	})
 }
 

@@ -39,13 +39,23 @@ func (a *App) rejudgeButton(run *result.Run) kit.Button {
 	}}
 }
 
+// canApprove is false where there is plainly nothing to approve. Other refusals are explained when it is tried.
+func (a *App) canApprove() bool {
+	c := a.current()
+	return c != nil && a.ownSuite() && hasOutputToApprove(c)
+}
+
+func hasOutputToApprove(c *result.Cell) bool {
+	return runner.Approvable(c) && c.Shown() != nil && c.Shown().Broken == ""
+}
+
 func (a *App) approveCurrent() { a.approve([]result.CellKey{a.matrix.Selected}) }
 
 // approveShown approves the cells that the filter shows and that have something to approve.
 func (a *App) approveShown() {
 	var keys []result.CellKey
 	for _, c := range a.matrix.Shown() {
-		if runner.Approvable(c) {
+		if hasOutputToApprove(c) {
 			keys = append(keys, c.CellKey)
 		}
 	}

@@ -31,6 +31,13 @@ func TestApproveAndUndo(t *testing.T) {
 	}
 }
 
+func TestApprovingAllPassesOverACrash(t *testing.T) {
+	u := withSuite(t, shellWorkload("faulty", "kill -ABRT $$"))
+	u.keys("Ctrl+R")
+	u.choose("Approve all shown…")
+	u.Expect("Approve 1 output?", "from frame on cpu")
+}
+
 func TestMarkingAKnownFailureKeepsTheSuitesComments(t *testing.T) {
 	u := withSuite(t, "")
 	u.keys("Ctrl+R", "n", "Return", "Ctrl+K")

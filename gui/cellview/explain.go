@@ -61,6 +61,9 @@ func (c *Page) drawExplanation(p *kit.Pen, r *kit.Rect) {
 	}
 	r.CutTop(kit.Margin)
 	start := kit.Button{Text: "Run the experiments", Icon: kit.IconFlask, Look: kit.Primary, Hint: "Explain  (X)", Tap: c.StartExplaining}
+	if run.Imported {
+		start.Tap, start.Hint = nil, "This run came from a bundle: run it here first"
+	}
 	found, line := e.stored.value, r.CutTop(32)
 	if found == nil {
 		p.Text(line, "Find out what makes it fail", kit.Title)

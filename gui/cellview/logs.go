@@ -57,6 +57,19 @@ func (l *logs) show(s stream) {
 	l.text.SetLines(s.lines, s.fault)
 }
 
+func ending(a *result.Attempt) string {
+	switch {
+	case a.Signal != "":
+		return "ended by " + a.Signal + " after " + kit.Lasting(a.Duration)
+	case a.ExitCode >= 0:
+		return fmt.Sprint("exit status ", a.ExitCode, " after ", kit.Lasting(a.Duration))
+	case a.Duration == 0:
+		return "did not start"
+	default:
+		return "ended after " + kit.Lasting(a.Duration)
+	}
+}
+
 func (c *Page) drawLogs(p *kit.Pen, r kit.Rect) {
 	a, l := c.attempt, &c.logs
 	if a == nil {
@@ -77,12 +90,8 @@ func (c *Page) drawLogs(p *kit.Pen, r kit.Rect) {
 	bar := p.Bar(&r, 44)
 	p.Segments(bar.CutLeft(kit.SegmentsWidth(options)), options)
 	p.Right(&bar, kit.Button{Text: "Copy", Icon: kit.IconCopy, Look: kit.Quiet, Hint: "Copy this log, which is not redacted", Tap: func() { c.host.Copy(l.text.Text()) }})
-	ending := fmt.Sprint("exit status ", a.ExitCode)
-	if a.Signal != "" {
-		ending = "ended by " + a.Signal
-	}
 	bar.CutRight(kit.Gap)
-	p.Text(bar, ending+" after "+kit.Lasting(a.Duration), kit.Small.In(p.Muted).Right())
+	p.Text(bar, ending(a), kit.Small.In(p.Muted).Right())
 	if a.Broken != "" && a.Cause != "" {
 		p.Banner(&r, p.Status(a.Status).Icon, p.Bad, a.Cause)
 	}

@@ -86,6 +86,12 @@ func OfContrast(files result.Files, c *result.Contrast) (*List, error) {
 	}
 	for _, change := range c.Cells {
 		e := Entry{Title: cmp.Or(change.After, change.Before).String(), Detail: change.Detail, Word: string(change.Kind), Status: cmp.Or(statuses[change.Kind], result.Pass)}
+		switch change.Kind {
+		case result.Added:
+			e.Word = "only in " + c.After
+		case result.Removed:
+			e.Word = "only in " + c.Before
+		}
 		listed := len(l.Entries)
 		for i, j := range change.Outputs {
 			if j.Output.Hash == "" && j.Reference.Hash == "" {

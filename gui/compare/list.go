@@ -104,6 +104,10 @@ func (l *List) Draw(p *kit.Pen, r kit.Rect) {
 		e := l.Entries[l.chosen]
 		p.Notice(r, p.Status(e.Status).Icon, e.Title, e.Detail)
 	default:
+		if e := l.Entries[l.chosen]; e.Detail != "" && (e.Pair.Ref.Source.Path == "" || e.Pair.Got.Source.Path == "") { // a lone file has no verdict beside it
+			mark := p.Status(e.Status)
+			p.Banner(&r, mark.Icon, mark.Colour, e.Title+": "+e.Detail)
+		}
 		l.view.Draw(p, r)
 	}
 }
@@ -115,7 +119,7 @@ func (l *List) drawEntries(p *kit.Pen, r kit.Rect) {
 		r = r.Inset(14, 5)
 		line := r.CutTop(20)
 		p.Sign(&line, mark.Icon, mark.Colour)
-		p.Text(line, e.Title, kit.Body)
+		p.Text(line, kit.Body.Shorten(e.Title, line.W), kit.Body)
 		r.CutLeft(22)
 		p.Word(&r, e.Word, kit.Label.In(mark.Colour))
 		p.Text(r, e.Detail, kit.Style{Size: 11, Colour: p.Muted})

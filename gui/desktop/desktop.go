@@ -33,21 +33,28 @@ func Open(ctx context.Context, paths []string, run bool) error {
 	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" && os.Getenv("DISPLAY") == "" {
 		return errors.New("there is no display to open the window on (DISPLAY is not set); " + without)
 	}
-	st, err := store.OpenDefault()
-	if err != nil {
-		return err
+	st, storeErr := store.OpenDefault()
+	fill := func(h *kit.Host) (start, quit func()) { // started from an icon, there is no terminal to say it in
+		gui.Refuse(h, storeErr)
+		return h.Redraw, h.Window.Close
 	}
-	defer st.Close()
+	if storeErr == nil {
+		defer st.Close()
+		fill = func(h *kit.Host) (start, quit func()) {
+			content := gui.New(h, st)
+			return func() { content.Start(paths, run) }, content.Quit
+		}
+	}
 
 	// FyneApp.toml is found only beside the executable.
 	app.SetMetadata(fyne.AppMetadata{
 		ID: appID, Name: "raydiff", Version: result.Release, Icon: fyne.NewStaticResource("raydiff.png", icon.PNG),
 		Migrations: map[string]bool{"fyneDo": true},
 	})
-	return show(ctx, app.NewWithID(appID), st, paths, run)
+	return errors.Join(storeErr, show(ctx, app.NewWithID(appID), fill))
 }
 
-func show(ctx context.Context, desktop fyne.App, st *store.Store, paths []string, run bool) error {
+func show(ctx context.Context, desktop fyne.App, fill func(*kit.Host) (start, quit func())) error {
 	unusable := fmt.Errorf("the window cannot be opened on display %s, which must be running and have OpenGL 2.1; %s", os.Getenv("DISPLAY"), without)
 	logged := &fyneLog{to: log.Writer()}
 	log.SetOutput(logged)
@@ -70,14 +77,14 @@ func show(ctx context.Context, desktop fyne.App, st *store.Store, paths []string
 		cancel()
 		host.Wait()
 	}()
-	content := gui.New(host, st)
+	start, quit := fill(host)
 	window.SetMaster()
 	window.SetOnClosed(func() { closed.Store(true) })
 	if panics(window.Show) || logged.noWindow.Load() {
 		return unusable
 	}
-	desktop.Lifecycle().SetOnStarted(func() { content.Start(paths, run) })
-	context.AfterFunc(ctx, func() { post(content.Quit) })
+	desktop.Lifecycle().SetOnStarted(start)
+	context.AfterFunc(ctx, func() { post(quit) })
 	desktop.Run()
 	return nil
 }

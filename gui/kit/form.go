@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -16,6 +17,7 @@ import (
 // Entry is a line of text to type. Escape leaves it, so that bare keys are shortcuts again.
 type Entry struct {
 	widget.Entry
+	layer
 	host *Host
 }
 
@@ -26,14 +28,22 @@ func NewEntry(h *Host, placeholder string) *Entry {
 	e.PlaceHolder, e.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
 	e.OnChanged = func(string) { h.Redraw() }
 	e.OnSubmitted = func(string) {
-		if h.Dialog == nil {
-			h.Window.Canvas().Unfocus()
-		}
-		h.Accept()
+		h.enter()
 		h.Redraw()
 	}
 	return e
 }
+
+// enter is the key of that name in a control: it accepts the dialog, or else leaves the control.
+func (h *Host) enter() {
+	if h.Dialog == nil {
+		h.Window.Canvas().Unfocus()
+	}
+	h.Accept()
+}
+
+// Disabled keeps Tab out of an entry that a dialog covers.
+func (e *Entry) Disabled() bool { return e.behind(e.host) }
 
 // TypedKey implements fyne.Focusable.
 func (e *Entry) TypedKey(key *fyne.KeyEvent) {
@@ -74,6 +84,7 @@ type Form struct {
 
 	host    *Host
 	entries []*Entry
+	stops   []*Stop // for the fields with options
 	task    Task
 	err     error
 }
@@ -89,7 +100,7 @@ func (h *Host) Ask(f *Form) {
 	for _, field := range f.Fields {
 		e := NewEntry(h, field.Example)
 		e.Text = *field.Value
-		f.entries = append(f.entries, e)
+		f.entries, f.stops = append(f.entries, e), append(f.stops, NewStop(h, field.step, func() { field.step(1) }))
 	}
 	h.Open(&Dialog{Title: f.Title, Width: formWidth, Height: f.height, Body: f.draw, Buttons: func() []Button {
 		return []Button{{Text: f.Action, Look: Primary, Tap: If(f.complete() && !f.task.Running(), f.submit)}}
@@ -117,6 +128,11 @@ func (f *Form) height() float32 {
 }
 
 func (f Field) asked() bool { return f.When == nil || f.When() }
+
+// step goes round the options.
+func (f Field) step(by int) {
+	*f.Value = f.Options[(max(0, slices.Index(f.Options, *f.Value))+by+len(f.Options))%len(f.Options)]
+}
 
 func (f *Form) complete() bool {
 	for i, field := range f.Fields {
@@ -168,6 +184,9 @@ func (f *Form) draw(p *Pen, r Rect) {
 			continue
 		}
 		p.Choice(line, *field.Value, "", func() []Option { return Options(field.Options, field.Value) })
+		if p.Stop(f.stops[i]) {
+			p.Ring(line.Centre(line.W, Control))
+		}
 	}
 	if f.err != nil {
 		p.Paragraph(&r, f.err.Error(), Body.In(p.Bad), 5)

@@ -25,6 +25,8 @@ type Host struct {
 	ctx     context.Context
 	workers sync.WaitGroup
 	pending int
+
+	dialogPanel *Panel
 }
 
 // NewHost returns a host whose background work ends with ctx.

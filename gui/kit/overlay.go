@@ -36,8 +36,16 @@ func (h *Host) Tell(text string, actions ...Button) {
 
 // Fail shows an error until it is dismissed.
 func (h *Host) Fail(err error) {
-	if !errors.Is(err, context.Canceled) {
-		h.Toast = &Toast{Text: err.Error(), Failure: true, Actions: []Button{{Text: "Copy", Tap: func() { h.Copy(err.Error()) }}}}
+	if errors.Is(err, context.Canceled) {
+		return
+	}
+	text := err.Error()
+	h.Toast = &Toast{Text: text, Failure: true, Actions: []Button{{Text: "Copy", Tap: func() { h.Copy(text) }}}}
+	if len(Body.Wrap(text, toastWidth-h.Toast.frame(), toastLines)) == toastLines {
+		h.Toast.Actions = append(h.Toast.Actions, Button{Text: "Show all", Tap: func() {
+			h.Toast = nil
+			h.Confirm("What went wrong", "The whole message:", text, "", nil)
+		}})
 	}
 }
 
@@ -56,6 +64,8 @@ type Dialog struct {
 	Body   func(*Pen, Rect)
 	// Buttons follow the one that closes the dialog. Enter presses the last.
 	Buttons func() []Button
+	// Deliberate keeps Enter from doing so, for a key that is held or struck twice must not give consent.
+	Deliberate bool
 	// Closed, if set, is called when the dialog goes.
 	Closed func()
 }
@@ -97,7 +107,7 @@ func (h *Host) Dismiss() bool {
 
 // Accept presses the dialog's last button.
 func (h *Host) Accept() {
-	if h.Dialog == nil || h.Dialog.Buttons == nil {
+	if h.Dialog == nil || h.Dialog.Buttons == nil || h.Dialog.Deliberate {
 		return
 	}
 	if buttons := h.Dialog.Buttons(); buttons[len(buttons)-1].Tap != nil {
@@ -113,7 +123,7 @@ func (h *Host) Confirm(title, question, detail, action string, do func()) {
 	text := NewTextView(h)
 	if detail != "" {
 		text.SetText(detail)
-		height += 36 + float32(min(12, text.Lines()+1))*Code.Leading()
+		height += 36 + float32(min(12, len(Code.Wrap(detail, width-2*Margin, 12))+1))*Code.Leading()
 	}
 	d.Body = func(p *Pen, r Rect) {
 		if p.Paragraph(&r, question, Body, 8); detail != "" {
@@ -135,6 +145,7 @@ func (h *Host) Confirm(title, question, detail, action string, do func()) {
 // NewRoot returns the window's content: what draw draws, under the host's dialog and toast.
 func NewRoot(h *Host, least fyne.Size, draw func(*Pen, Rect)) *Panel {
 	dialog, toast := NewPanel(h, drawDialog), NewPanel(h, drawToast)
+	h.dialogPanel = dialog
 	root := NewPanel(h, func(p *Pen, r Rect) {
 		draw(p, r)
 		if h.Dialog != nil {
@@ -142,7 +153,7 @@ func NewRoot(h *Host, least fyne.Size, draw func(*Pen, Rect)) *Panel {
 		}
 		if h.Toast != nil {
 			r.CutBottom(44)
-			size := h.Toast.size(min(r.W-2*Margin, 760))
+			size := h.Toast.size(min(r.W-2*Margin, toastWidth))
 			p.Place(r.CutBottom(size.Height).Centre(size.Width, size.Height), toast)
 		}
 	})
@@ -170,7 +181,10 @@ func drawDialog(p *Pen, r Rect) {
 	d.Body(p, card)
 }
 
-const toastLines = 8
+const (
+	toastLines = 8
+	toastWidth = 760
+)
 
 // frame is the width of all but the text.
 func (t *Toast) frame() float32 {

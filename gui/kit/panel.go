@@ -11,6 +11,7 @@ import (
 // The whole window is drawn again after every event that one of its zones takes.
 type Panel struct {
 	widget.BaseWidget
+	layer
 	draw  func(*Pen, Rect)
 	pen   Pen
 	least fyne.Size

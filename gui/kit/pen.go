@@ -20,6 +20,7 @@ type Pen struct {
 	pointer *fyne.Position
 	objects []fyne.CanvasObject
 	zones   []Zone
+	reveal  Rect // what a sheet is to scroll to
 
 	rects pool[canvas.Rectangle]
 	texts pool[canvas.Text]
@@ -80,6 +81,9 @@ func (p *Pen) put(r Rect, o fyne.CanvasObject) {
 
 // Place puts a widget in r. A panel is drawn again with its parent.
 func (p *Pen) Place(r Rect, o fyne.CanvasObject) {
+	if child, ok := o.(interface{ placeIn(layer) }); ok {
+		child.placeIn(layer{p.panel.inDialog || p.Dialog != nil && o == p.dialogPanel})
+	}
 	before := o.Size()
 	p.put(r, o)
 	if panel, ok := o.(*Panel); ok && before == o.Size() {

@@ -120,6 +120,9 @@ func (p *Pen) List(r Rect, s *Scroll, count int, pitch float32, row func(i int, 
 	p.Scrollbars(r, s, nil)
 }
 
+// Reveal scrolls the sheet that is being drawn until r shows.
+func (p *Pen) Reveal(r Rect) { p.reveal = r }
+
 // NewSheet returns a panel that scrolls. draw cuts what it needs off the top of an endless column.
 func NewSheet(h *Host, draw func(*Pen, *Rect)) *Panel {
 	var s Scroll
@@ -129,8 +132,12 @@ func NewSheet(h *Host, draw func(*Pen, *Rect)) *Panel {
 		column := Rect{r.X + Margin, r.Y - float32(offset), r.W - 2*Margin, 1 << 20}
 		draw(p, &column)
 		s.Fit(float64(column.Y-r.Y+Margin)+offset, r.H)
+		if wanted := p.reveal; !wanted.Empty() {
+			wanted, p.reveal = wanted.Inset(0, -3*Margin), Rect{}
+			s.By(float64(min(0, wanted.Y-r.Y) + max(0, wanted.Bottom()-r.Bottom())))
+		}
 		p.Scrollbars(r, &s, nil)
-		if s.Offset != offset { // the content has shrunk
+		if s.Offset != offset { // it has moved, or the content has shrunk
 			h.Post(p.panel.Refresh)
 		}
 	})

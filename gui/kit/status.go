@@ -48,6 +48,9 @@ func (p *Palette) Status(s result.Status) Mark {
 	return m
 }
 
+// Running returns the mark of a cell that is under way.
+func (p *Palette) Running() Mark { return Mark{"running", IconPlay, p.Accent} }
+
 // Verdict returns the mark of a comparison.
 func (p *Palette) Verdict(v verdict.Verdict) Mark {
 	if v.Passes() {

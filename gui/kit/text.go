@@ -70,6 +70,16 @@ func (s Style) clip(text string, width float32) string {
 	return strings.TrimRight(string(runes[:s.fitting(runes, "…", width)]), " ") + "…"
 }
 
+// Shorten drops the middle of a name until it fits, for names that are alike often differ at their ends.
+func (s Style) Shorten(name string, width float32) string {
+	if name = oneLine(name); s.Width(name) <= width {
+		return name
+	}
+	runes := []rune(name)
+	ends := func(n int) string { return string(runes[:n]) + "…" + string(runes[len(runes)-n:]) }
+	return ends(sort.Search(min(len(runes)/2, int(width/4)), func(n int) bool { return s.Width(ends(n+1)) > width }))
+}
+
 // Wrap breaks text into at most limit lines of that width. The last may be too long.
 func (s Style) Wrap(text string, width float32, limit int) []string {
 	var lines []string

@@ -63,9 +63,6 @@ func (v *TextView) Append(lines []string, limit int) {
 	}
 }
 
-// Lines is the number of lines before wrapping.
-func (v *TextView) Lines() int { return len(v.lines) }
-
 // Text returns what is shown.
 func (v *TextView) Text() string { return strings.Join(v.lines, "\n") }
 

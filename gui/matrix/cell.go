@@ -31,7 +31,7 @@ func (m *Matrix) drawCell(p *kit.Pen, r kit.Rect, c *result.Cell) {
 	mark, summary, border := p.Status(c.Status), Summary(c), p.Line
 	switch {
 	case m.Running[c.CellKey]:
-		mark = kit.Mark{Word: "running", Icon: kit.IconPlay, Colour: p.Accent}
+		mark = p.Running()
 	case m.Running != nil && c.Status == result.NotRun && c.Cause == "":
 		mark.Word = "waiting"
 	case !c.Status.Good() && c.Status != result.NotRun:

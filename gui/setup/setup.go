@@ -37,6 +37,7 @@ type Setup struct {
 	storeDir string
 	sheet    *kit.Panel
 	repeats  *kit.Entry
+	cursor   *cursor
 
 	inventory *runner.Inventory // nil until the first is found
 	// wide says that the user has agreed to load the suite's drivers and contact the hosts.
@@ -50,7 +51,7 @@ type Setup struct {
 // New returns a set-up of the built-in suite, with no targets yet.
 func New(h *kit.Host, storeDir string) *Setup {
 	s := &Setup{Suite: suite.Builtin(), Choices: &Choices{}, host: h, storeDir: storeDir, repeats: kit.NewEntry(h, "1")}
-	s.sheet = kit.NewSheet(h, s.drawSheet)
+	s.sheet, s.cursor = kit.NewSheet(h, s.drawSheet), newCursor(h)
 	return s
 }
 

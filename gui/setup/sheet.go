@@ -14,11 +14,11 @@ import (
 // Draw fills r with the lists to tick, and the repeats beneath them.
 func (s *Setup) Draw(p *kit.Pen, r kit.Rect) {
 	line := p.Foot(&r, 48)
+	p.Place(r, s.sheet)
 	line.CutTop(8)
 	p.Word(&line, "Repeats", kit.Body.In(p.Muted))
 	p.Place(line.CutLeft(60).Centre(60, 30), s.repeats)
 	p.Check(line.CutRight(116).Centre(116, kit.Control), "Until one fails", "Stop repeating a cell at its first failure", s.UntilFail, func() { s.UntilFail = !s.UntilFail })
-	p.Place(r, s.sheet)
 }
 
 // allOrNone ticks every box, or clears them if they are all ticked.
@@ -32,6 +32,7 @@ func allOrNone(ticks []tick) kit.Button {
 }
 
 func (s *Setup) drawSheet(p *kit.Pen, r *kit.Rect) {
+	s.cursor.begin(p)
 	s.drawTargets(p, r)
 
 	ticks := s.workloadTicks()
@@ -40,12 +41,12 @@ func (s *Setup) drawSheet(p *kit.Pen, r *kit.Rect) {
 	p.Right(&head, allOrNone(ticks), kit.Button{Icon: kit.IconAdd, Look: kit.Quiet, Hint: "Add a command as a workload", Tap: s.AddWorkload})
 	for i, t := range ticks {
 		w := &s.Suite.Workloads[i]
-		p.Check(r.CutTop(24), w.Name, cmp.Or(w.Summary, w.Kernel, strings.Join(w.Command, " ")), t.on(), t.toggle)
+		p.Check(s.cursor.line(p, r.CutTop(24), t.toggle), w.Name, cmp.Or(w.Summary, w.Kernel, strings.Join(w.Command, " ")), t.on(), t.toggle)
 	}
 
 	p.Heading(r, "Variants")
 	for i, t := range s.variantTicks() {
-		p.Check(r.CutTop(24), t.name, variantWords(&s.Suite.Variants[i]), t.on(), t.toggle)
+		p.Check(s.cursor.line(p, r.CutTop(24), t.toggle), t.name, variantWords(&s.Suite.Variants[i]), t.on(), t.toggle)
 	}
 }
 
@@ -93,23 +94,24 @@ func (s *Setup) drawTargets(p *kit.Pen, r *kit.Rect) {
 				p.Text(r.CutTop(18), apiNames[api], kit.Label.In(p.Muted))
 			}
 			named = true
-			drawTarget(p, r.CutTop(38), &targets[i], ticks[i])
+			drawTarget(p, s.cursor.line(p, r.CutTop(38), ticks[i].toggle), &targets[i], ticks[i])
 		}
 	}
 	slow := len(slices.DeleteFunc(slices.Clone(targets), func(t result.Target) bool { return !t.Slow }))
 	if slow > 0 {
-		disclose(p, r, kit.Count(slow, "slow target"), "These run only when ticked", &s.showSlow)
+		s.disclose(p, r, kit.Count(slow, "slow target"), "These run only when ticked", &s.showSlow)
 	}
 	s.drawAbsences(p, r)
 }
 
 // disclose draws a line that shows or hides more, and cuts it off the top of r.
-func disclose(p *kit.Pen, r *kit.Rect, text, hint string, open *bool) {
-	line, icon := r.CutTop(24), kit.IconRight
+func (s *Setup) disclose(p *kit.Pen, r *kit.Rect, text, hint string, open *bool) {
+	toggle := func() { *open = !*open }
+	line, icon := s.cursor.line(p, r.CutTop(24), toggle), kit.IconRight
 	if *open {
 		icon = kit.IconDown
 	}
-	p.Row(line.Inset(-6, 0), false, hint, func() { *open = !*open })
+	p.Row(line.Inset(-6, 0), false, hint, toggle)
 	p.Sign(&line, icon, p.Faint)
 	line.CutLeft(2)
 	p.Text(line, text, kit.Small.In(p.Muted))
@@ -157,7 +159,7 @@ func (s *Setup) drawAbsences(p *kit.Pen, r *kit.Rect) {
 	if len(absences) == 0 {
 		return
 	}
-	if disclose(p, r, fmt.Sprint(len(absences), " not found, and why"), "The APIs and drivers that gave no target", &s.showAbsences); !s.showAbsences {
+	if s.disclose(p, r, fmt.Sprint(len(absences), " not found, and why"), "The APIs and drivers that gave no target", &s.showAbsences); !s.showAbsences {
 		return
 	}
 	for _, a := range absences {
