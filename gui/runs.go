@@ -73,6 +73,8 @@ func (p *runsPage) drawRuns(pen *kit.Pen, r kit.Rect) {
 		switch note := kit.Small.In(pen.Muted).Right(); {
 		case run.Imported:
 			pen.Word(&r, "from a bundle", note.In(pen.Information))
+		case p.running.run != nil && p.running.run.ID == run.ID:
+			pen.Word(&r, "running", note.In(pen.Accent))
 		case run.Finished.IsZero():
 			pen.Word(&r, "unfinished", note.In(pen.Warning))
 		case run.Rejudged:

@@ -86,11 +86,15 @@ func OfContrast(files result.Files, c *result.Contrast) (*List, error) {
 	}
 	for _, change := range c.Cells {
 		e := Entry{Title: cmp.Or(change.After, change.Before).String(), Detail: change.Detail, Word: string(change.Kind), Status: cmp.Or(statuses[change.Kind], result.Pass)}
-		switch change.Kind {
-		case result.Added:
+		switch {
+		case change.Kind == result.Added:
 			e.Word = "only in " + c.After
-		case result.Removed:
+		case change.Kind == result.Removed:
 			e.Word = "only in " + c.Before
+		case change.Kind == result.Unchanged && change.After.Status != result.Pass: // no green tick for what fails on both sides
+			e.Status, e.Word, e.Detail = change.After.Status, string(change.After.Status)+" in both", change.After.Cause
+		case e.Detail == "" && change.Before != nil && change.Before.Status != change.After.Status:
+			e.Detail = string(change.Before.Status) + ", then " + string(change.After.Status)
 		}
 		listed := len(l.Entries)
 		for i, j := range change.Outputs {

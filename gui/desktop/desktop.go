@@ -97,7 +97,8 @@ func panics(f func()) (did bool) {
 }
 
 // fyneLog drops Fyne's three-line complaints about what is no fault: a locale
-// such as C.UTF-8, and a home folder with none for videos.
+// such as C.UTF-8, a home folder with none for videos, and its preferences,
+// which it watches and so may read while it is writing them.
 type fyneLog struct {
 	to   io.Writer
 	drop int
@@ -106,8 +107,10 @@ type fyneLog struct {
 }
 
 func (l *fyneLog) Write(line []byte) (int, error) {
-	if bytes.Contains(line, []byte("Error parsing user locale")) || bytes.Contains(line, []byte("Getting favorite locations")) {
-		l.drop = 3
+	for _, complaint := range []string{"Error parsing user locale", "Getting favorite locations", "Preferences load error"} {
+		if bytes.Contains(line, []byte(complaint)) {
+			l.drop = 3
+		}
 	}
 	if bytes.Contains(line, []byte("window creation error")) {
 		l.noWindow.Store(true)
