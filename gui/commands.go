@@ -137,7 +137,10 @@ func (a *App) viewCommands() []kit.Command {
 		{},
 	}
 	for _, appearance := range []kit.Appearance{kit.System, kit.Light, kit.Dark} {
-		commands = append(commands, kit.Command{Name: string(appearance) + " theme", Checked: a.memory.Appearance == appearance, Run: func() { a.setAppearance(appearance) }})
+		commands = append(commands, kit.Command{Name: string(appearance) + " theme", Checked: a.memory.Appearance == appearance, Run: func() {
+			a.setAppearance(appearance)
+			a.remember()
+		}})
 	}
 	return commands
 }

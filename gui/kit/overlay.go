@@ -123,7 +123,7 @@ func (h *Host) Confirm(title, question, detail, action string, do func()) {
 	text := NewTextView(h)
 	if detail != "" {
 		text.SetText(detail)
-		height += 36 + float32(min(12, len(Code.Wrap(detail, width-2*Margin, 12))+1))*Code.Leading()
+		height += 36 + float32(min(12, len(Code.Wrap(text.Text(), width-2*Margin, 12))+1))*Code.Leading()
 	}
 	d.Body = func(p *Pen, r Rect) {
 		if p.Paragraph(&r, question, Body, 8); detail != "" {

@@ -73,7 +73,9 @@ func (f *Findings) Draw(p *kit.Pen, r *kit.Rect, c *verdict.Comparison, visit fu
 	}
 	r.CutTop(4)
 	top := *r
-	p.Paragraph(r, "Rule: "+c.Rule, kit.Small.In(p.Faint), 3)
+	if c.Rule != "" { // the same bytes need none
+		p.Paragraph(r, "Rule: "+c.Rule, kit.Small.In(p.Faint), 3)
+	}
 	p.Zone(kit.Zone{Rect: top.CutTop(r.Y - top.Y), Hint: c.Rule})
 	for _, note := range c.Notes {
 		p.Paragraph(r, "Note: "+note, kit.Small.In(p.Faint), 4)

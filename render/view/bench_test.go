@@ -35,7 +35,7 @@ func BenchmarkPaint(b *testing.B) {
 		{"absolute", s.Difference.Coloured(Heat, 0.05)},
 		{"signed", s.Difference.Coloured(Diverging, 0.05)},
 		{"flip", errors.Coloured(Heat, 1)},
-		{"highlight", s.Difference.Highlighted(got)},
+		{"highlight", s.Difference.HighlightedOver(0, got)},
 		{"significance", errors.Beyond(0.5, Diverging, 1, got)},
 	} {
 		for _, scale := range []float64{0.25, 0.36, 0.71, 1, 1.3, 8} {

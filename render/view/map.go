@@ -76,10 +76,7 @@ func (m *Map) Coloured(r Ramp, limit float64) Painter {
 	}}
 }
 
-// Highlighted returns under, dimmed and grey, with the map's non-zero pixels marked.
-func (m *Map) Highlighted(under Painter) Painter { return m.HighlightedOver(0, under) }
-
-// HighlightedOver marks only the pixels that are further than limit from zero.
+// HighlightedOver returns under, dimmed and grey, with the pixels marked where the map exceeds the limit.
 func (m *Map) HighlightedOver(limit float32, under Painter) Painter {
 	mark, within := packed(HighlightColour), magnitude(limit)|1
 	return overlay{under, shadedMap{m, true, func(colours []uint32, values []float32) {

@@ -129,7 +129,7 @@ func TestOneBadPixelShowsAtAnyZoom(t *testing.T) {
 		s := sceneOf(t, ref, floats(w, h, spot(at, 0.3), "R", "G", "B"))
 		shows(s.Difference.Coloured(Heat, s.Difference.Limit()), color.RGBA{0xfc, 0xfd, 0xbf, 0xff})
 		shows(s.Difference.Coloured(Diverging, 0.1), Diverging.At(-1))
-		shows(s.Difference.Highlighted(s.Got.Toned(Tone{})), HighlightColour)
+		shows(s.Difference.HighlightedOver(0, s.Got.Toned(Tone{})), HighlightColour)
 		s = sceneOf(t, ref, floats(w, h, spot(at, float32(math.NaN())), "R", "G", "B"))
 		shows(s.Got.Toned(Tone{}), NaNColour)
 		shows(s.Difference.Coloured(Heat, 1), NaNColour)
