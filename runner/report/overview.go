@@ -114,7 +114,7 @@ func Environment(run *result.Run, target string) (facts markup.Facts) {
 
 func describeTarget(d *document, t *result.Target) {
 	d.facts(
-		"GPU", join(" ", t.Name, when(t.Class != "" && t.Class != result.Hardware, "("+string(t.Class)+")")),
+		"Device", join(" ", t.Name, when(t.Class != "" && t.Class != result.Hardware, "("+string(t.Class)+")")),
 		"Vendor", t.Vendor,
 		"Architecture", t.Arch,
 		"PCI address", t.PCI,
