@@ -107,6 +107,6 @@ func printContrast(w io.Writer, c *result.Contrast) {
 	if len(table) > 1 {
 		printTable(w, table)
 	}
-	fmt.Fprintf(w, "%s changed, %d did not\n", counted(len(table)-1, "cell"), unchanged)
+	fmt.Fprintf(w, "%s changed, %d did not\n", plain.Count(len(table)-1, "cell"), unchanged)
 	printChanges(w, c.Changes)
 }

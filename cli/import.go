@@ -78,6 +78,6 @@ func importSuite(cmd *cobra.Command, path string, api result.API, output string,
 	for _, warning := range imported.Warnings {
 		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", plain.Line(warning))
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "wrote %s with %s\nnext: raydiff run %s\n", output, counted(imported.Workloads, "workload"), shellquote.Join(output))
+	fmt.Fprintf(cmd.OutOrStdout(), "wrote %s with %s\nnext: raydiff run %s\n", output, plain.Count(imported.Workloads, "workload"), shellquote.Join(output))
 	return nil
 }

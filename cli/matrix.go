@@ -67,13 +67,6 @@ func describeCounts(counts map[result.Status]int) string {
 	return strings.Join(parts, ", ")
 }
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // printMatrix puts targets across, or down if only that fits.
 func printMatrix(w io.Writer, run *result.Run) {
 	columns, rows := map[string]int{}, map[string]int{}

@@ -72,7 +72,7 @@ func (p *progress) observer() runner.Observer {
 			begin(text)
 		},
 		Planned: func(run *result.Run) {
-			say(fmt.Sprintf("run %s: %s on %s", result.ShortID(run.ID), counted(len(run.Cells), "cell"), counted(len(run.Targets), "target")))
+			say(fmt.Sprintf("run %s: %s on %s", result.ShortID(run.ID), plain.Count(len(run.Cells), "cell"), plain.Count(len(run.Targets), "target")))
 		},
 		Started: func(key result.CellKey) { begin(key.String()) },
 		Progress: func(step runner.Progress) {

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner/store"
 )
 
@@ -43,7 +44,7 @@ runs that serve as references, and what approvals replaced. It removes the rest.
 				verb = "would remove"
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "%s %s and %s (%s)\n",
-				verb, counted(len(pruned.Runs), "run"), counted(pruned.Files, "file"), humanize.Bytes(uint64(pruned.Bytes)))
+				verb, plain.Count(len(pruned.Runs), "run"), plain.Count(pruned.Files, "file"), humanize.Bytes(uint64(pruned.Bytes)))
 			return nil
 		}),
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/gui/setup"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner/report/bundle"
 	"github.com/raydiff/raydiff/runner/report/stored"
 	"github.com/raydiff/raydiff/runner/result"
@@ -119,7 +120,7 @@ func (a *App) Open(paths []string) {
 	case 2:
 		a.comparePaths(paths[0], paths[1])
 	default:
-		a.host.Fail(fmt.Errorf("%s cannot be opened together: give one, or two to compare", kit.Count(len(paths), "file")))
+		a.host.Fail(fmt.Errorf("%s cannot be opened together: give one, or two to compare", plain.GroupedCount(len(paths), "file")))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -74,7 +75,7 @@ func (a *App) badCells() []result.Cell {
 
 // headline sums up the run that shows.
 func (a *App) headline() string {
-	bad, cells := 0, kit.Count(len(a.run.Cells), "cell")
+	bad, cells := 0, plain.GroupedCount(len(a.run.Cells), "cell")
 	for i := range a.run.Cells {
 		if !a.run.Cells[i].Status.Good() {
 			bad++
@@ -128,7 +129,7 @@ func (a *App) drawRunBanners(p *kit.Pen, r *kit.Rect) {
 		p.Banner(r, kit.IconAlert, p.Warning, "This run did not finish.", kit.Button{Text: "Resume", Look: kit.Link, Tap: func() { a.resume(run.ID) }})
 	}
 	if n := len(run.Warnings); n > 0 {
-		p.Banner(r, kit.IconAlert, p.Warning, run.Warnings[0], kit.Button{Text: kit.Count(n, "warning"), Look: kit.Link, Tap: func() {
+		p.Banner(r, kit.IconAlert, p.Warning, run.Warnings[0], kit.Button{Text: plain.GroupedCount(n, "warning"), Look: kit.Link, Tap: func() {
 			a.host.Confirm("Warnings", "About run "+result.ShortID(run.ID)+":", strings.Join(run.Warnings, "\n\n"), "", nil)
 		}})
 	} else if run.Suite.Path == "" && len(a.memory.Recent) == 0 && run.Good() {

@@ -11,6 +11,7 @@ import (
 	"github.com/raydiff/raydiff/gui/compare"
 	"github.com/raydiff/raydiff/gui/export"
 	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 	"github.com/raydiff/raydiff/runner/report"
 	"github.com/raydiff/raydiff/runner/report/stored"
@@ -161,14 +162,14 @@ func (a *App) exportScopes() (scopes []export.Scope) {
 		shown = append(shown, c.CellKey)
 	}
 	if len(shown) > 0 && len(shown) < len(run.Cells) {
-		add("The "+kit.Count(len(shown), "cell")+" shown", shown)
+		add("The "+plain.GroupedCount(len(shown), "cell")+" shown", shown)
 	}
 	add("The whole run", nil)
 	for _, c := range a.badCells() {
 		bad = append(bad, c.CellKey)
 	}
 	if len(bad) > 0 {
-		add("The "+kit.Count(len(bad), "cell")+" to look at", bad)
+		add("The "+plain.GroupedCount(len(bad), "cell")+" to look at", bad)
 	}
 	if c := a.current(); c != nil && !a.onCell() {
 		add(c.String(), []result.CellKey{c.CellKey})

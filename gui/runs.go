@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 )
@@ -49,7 +50,7 @@ func (p *runsPage) draw(pen *kit.Pen, r kit.Rect) {
 			p.contrast(side{run: p.runs[slices.Max(p.ticked)].ID}, side{run: p.runs[slices.Min(p.ticked)].ID}, nil)
 		})})
 	bar = bar.Inset(0, 5)
-	pen.Text(bar.CutTop(24), kit.Count(len(p.runs), "run"), kit.Title)
+	pen.Text(bar.CutTop(24), plain.GroupedCount(len(p.runs), "run"), kit.Title)
 	pen.Text(bar, "Click one to open it, or tick two to compare them.", kit.Small.In(pen.Muted))
 	if len(p.runs) == 0 {
 		pen.Notice(r, kit.IconClock, "Nothing has run yet", "Runs from the window and from the command line both appear here.")
@@ -110,7 +111,7 @@ func (a *App) askPrune() {
 				a.host.Tell("There is nothing to remove.")
 				return
 			}
-			question := fmt.Sprintf("%s and %s (%s) would be removed for good.", kit.Count(len(gone.Runs), "run"), kit.Count(gone.Files, "file"), humanize.Bytes(uint64(gone.Bytes)))
+			question := fmt.Sprintf("%s and %s (%s) would be removed for good.", plain.GroupedCount(len(gone.Runs), "run"), plain.GroupedCount(gone.Files, "file"), humanize.Bytes(uint64(gone.Bytes)))
 			a.host.Confirm("Free space?", question, "", "Remove", func() {
 				change(a, func(context.Context) (store.Pruned, error) { return a.store.Prune(keep, false) }, func(gone store.Pruned) {
 					if a.run != nil && slices.Contains(gone.Runs, a.run.ID) {

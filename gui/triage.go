@@ -12,6 +12,7 @@ import (
 
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/gui/setup"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/suite"
@@ -73,9 +74,9 @@ func (a *App) approve(keys []result.CellKey) {
 		return files, err
 	}, func(files []result.Replacement) {
 		question := "These outputs become the references. What they replace is kept, so this can be undone."
-		a.host.Confirm("Approve "+kit.Count(len(files), "output")+"?", question, listFiles(files), "Approve", func() {
+		a.host.Confirm("Approve "+plain.GroupedCount(len(files), "output")+"?", question, listFiles(files), "Approve", func() {
 			change(a, func(context.Context) (*result.Approval, error) { return runner.Approve(a.store, run, files) }, func(approval *result.Approval) {
-				a.host.Tell("Wrote "+kit.Count(len(files), "reference")+".", kit.Button{Text: "Undo", Tap: func() { a.undo(approval) }})
+				a.host.Tell("Wrote "+plain.GroupedCount(len(files), "reference")+".", kit.Button{Text: "Undo", Tap: func() { a.undo(approval) }})
 				a.rejudge(run)
 			})
 		})
@@ -92,7 +93,7 @@ func listFiles(files []result.Replacement) string {
 
 func (a *App) undo(approval *result.Approval) {
 	change(a, func(context.Context) (any, error) { return nil, runner.Undo(a.store, approval) }, func(any) {
-		a.host.Tell("Put back " + kit.Count(len(approval.Files), "reference") + ".")
+		a.host.Tell("Put back " + plain.GroupedCount(len(approval.Files), "reference") + ".")
 		if a.run != nil && a.run.JudgedFrom != "" {
 			a.rejudge(a.run)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/result"
 )
@@ -61,5 +62,5 @@ func (a *App) readiness() string {
 		return "Looking for this machine's devices and drivers…"
 	}
 	usual := slices.DeleteFunc(slices.Clone(a.setup.Targets()), func(t result.Target) bool { return !runner.Usual(&t) })
-	return kit.Count(len(a.setup.Suite.Workloads), "workload") + " on the " + kit.Count(len(usual), "target") + " found here. Change the ticks in the sidebar."
+	return plain.GroupedCount(len(a.setup.Suite.Workloads), "workload") + " on the " + plain.GroupedCount(len(usual), "target") + " found here. Change the ticks in the sidebar."
 }

@@ -36,8 +36,8 @@ func (l *Lab) execute(ctx context.Context, s *station, trial Trial) (result.Atte
 	if !ok {
 		return ended(trial, result.Skip, cannotExpress(t.API, trial.Variant)), nil
 	}
-	card, _ := s.turns.Get(t.Card, newTurn)
-	if err := card.take(ctx); err != nil {
+	card, err := s.takeCard(ctx, t)
+	if err != nil {
 		return result.Attempt{}, err
 	}
 	defer card.release()
@@ -55,7 +55,7 @@ func (l *Lab) execute(ctx context.Context, s *station, trial Trial) (result.Atte
 	if len(trial.Workload.Command) > 0 {
 		run = e.command
 	}
-	err := run(ctx)
+	err = run(ctx)
 	if err == nil {
 		err = e.checkHealth(ctx)
 	}

@@ -88,6 +88,12 @@ func (t turn) take(ctx context.Context) error {
 
 func (t turn) release() { <-t }
 
+// takeCard waits for the turn on a target's card. Unless there is an error, the caller releases it.
+func (s *station) takeCard(ctx context.Context, t *result.Target) (turn, error) {
+	card, _ := s.turns.Get(t.Card, newTurn)
+	return card, card.take(ctx)
+}
+
 func (s *station) host() string { return s.conn.Host().Name }
 
 func (s *station) target(id string) *result.Target {

@@ -118,8 +118,8 @@ func (e *execution) aside() *execution {
 func (l *Lab) compiledCode(ctx context.Context, s *station, trial Trial, options []string) ([]result.File, error) {
 	return l.code.Get(fmt.Sprint(trial.Workload.Name, trial.Target, trial.Variant), func() ([]result.File, error) {
 		e := (&execution{Lab: l, station: s, trial: trial, target: s.target(trial.Target)}).aside()
-		card, _ := s.turns.Get(e.target.Card, newTurn)
-		if err := card.take(ctx); err != nil {
+		card, err := s.takeCard(ctx, e.target)
+		if err != nil {
 			return nil, err
 		}
 		defer card.release()
@@ -127,7 +127,7 @@ func (l *Lab) compiledCode(ctx context.Context, s *station, trial Trial, options
 		tiny.Params.Width, tiny.Params.Height, tiny.Params.Samples = 1, 1, 1
 		job := e.workerJob(worker.Job{Workload: tiny, Options: options})
 		job.Timeout = cmp.Or(tiny.Timeout, briefTimeout)
-		_, err := e.work(ctx, job)
+		_, err = e.work(ctx, job)
 		return e.attempt.Code, err
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -20,7 +21,7 @@ func (c *Page) drawAttempts(p *kit.Pen, r *kit.Rect) {
 	case rate.Attempts == 0:
 		p.Paragraph(r, "No attempt counts yet.", kit.Title, 1)
 	case rate.Failures == 0:
-		p.Paragraph(r, "No failure in "+kit.Count(rate.Attempts, "attempt"), kit.Title, 1)
+		p.Paragraph(r, "No failure in "+plain.GroupedCount(rate.Attempts, "attempt"), kit.Title, 1)
 		p.Paragraph(r, "That rules out a failure rate above "+result.Percent(rate.RuledOut())+"%.", kit.Body.In(p.Muted), 1)
 	default:
 		p.Paragraph(r, "Failed "+rate.String(), kit.Title, 1)
@@ -32,7 +33,7 @@ func (c *Page) drawAttempts(p *kit.Pen, r *kit.Rect) {
 	for i := range cell.Outcomes {
 		o := &cell.Outcomes[i]
 		title := fmt.Sprint("attempt ", o.Example.Number)
-		c.drawAttemptCard(p, r, &o.Example, kit.Count(o.Count, "attempt"), title)
+		c.drawAttemptCard(p, r, &o.Example, plain.GroupedCount(o.Count, "attempt"), title)
 	}
 	run, position := c.run, slices.IndexFunc(c.run.Cells, func(other result.Cell) bool { return other.CellKey == cell.CellKey })
 	ready := c.attempts.get(c.host, func(context.Context) ([]result.Attempt, error) { return c.store.Attempts(run.ID, position) })
@@ -42,7 +43,7 @@ func (c *Page) drawAttempts(p *kit.Pen, r *kit.Rect) {
 	all := c.attempts.value
 	head := p.Heading(r, "In order")
 	if len(all) > mostSquares {
-		p.Text(head, "the last "+kit.Count(mostSquares, "attempt"), kit.Small.In(p.Faint))
+		p.Text(head, "the last "+plain.GroupedCount(mostSquares, "attempt"), kit.Small.In(p.Faint))
 		all = all[len(all)-mostSquares:]
 	}
 	var line kit.Rect

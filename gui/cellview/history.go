@@ -8,6 +8,7 @@ import (
 
 	"github.com/raydiff/raydiff/gui/compare"
 	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/store"
 	"github.com/raydiff/raydiff/runner/triage"
@@ -75,7 +76,7 @@ func (c *Page) drawHistory(p *kit.Pen, r *kit.Rect) {
 	if past.LastGood != nil && past.FirstBad != nil {
 		p.Paragraph(r, "Last good on "+kit.When(past.LastGood.Started)+", first bad on "+kit.When(past.FirstBad.Started), kit.Title, 1)
 	} else {
-		p.Paragraph(r, "In "+kit.Count(len(past.Points), "run")+" of this suite", kit.Title, 1)
+		p.Paragraph(r, "In "+plain.GroupedCount(len(past.Points), "run")+" of this suite", kit.Title, 1)
 	}
 	p.Paragraph(r, "Oldest first. Click any two to compare them.", kit.Body.In(p.Muted), 1)
 	p.Place(r.CutTop(232), h.strip)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/raydiff/raydiff/gui/kit"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner/report"
 	"github.com/raydiff/raydiff/runner/result"
 )
@@ -85,7 +86,7 @@ func (c *Page) drawLogs(p *kit.Pen, r kit.Rect) {
 	}
 	var options []kit.Option
 	for _, s := range l.lines.value {
-		options = append(options, kit.Option{Text: s.name, Hint: kit.Count(len(s.lines), "line"), Chosen: s.name == l.stream, Tap: func() { l.show(s) }})
+		options = append(options, kit.Option{Text: s.name, Hint: plain.GroupedCount(len(s.lines), "line"), Chosen: s.name == l.stream, Tap: func() { l.show(s) }})
 	}
 	bar := p.Bar(&r, 44)
 	p.Segments(bar.CutLeft(kit.SegmentsWidth(options)), options)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/gui/subject"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/runner/result"
 )
 
@@ -93,7 +94,7 @@ func (l *List) Draw(p *kit.Pen, r kit.Rect) {
 			line := p.Bar(&side, 44)
 			p.Row(line.Inset(-10, 5), l.chosen < 0, "What differs between the two environments", func() { l.choose(-1) })
 			p.Word(&line, "Environment", kit.Body)
-			p.Text(line, kit.Count(len(l.Changes), "change"), kit.Small.In(p.Muted).Right())
+			p.Text(line, plain.GroupedCount(len(l.Changes), "change"), kit.Small.In(p.Muted).Right())
 		}
 		p.Place(side.Inset(0, 4), l.panel)
 	}

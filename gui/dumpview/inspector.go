@@ -10,6 +10,7 @@ import (
 
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/render/dumpdiff"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -59,7 +60,7 @@ func (v *Viewer) drawFields(p *kit.Pen, r *kit.Rect, fields []verdict.Field) {
 	if len(shown) < len(fields) && !v.allFields {
 		line := r.CutTop(kit.Control)
 		line.X -= 10
-		p.Left(&line, kit.Button{Text: "Show all " + kit.Count(len(fields), "field"), Look: kit.Link, Tap: func() { v.allFields = true }})
+		p.Left(&line, kit.Button{Text: "Show all " + plain.GroupedCount(len(fields), "field"), Look: kit.Link, Tap: func() { v.allFields = true }})
 	}
 }
 

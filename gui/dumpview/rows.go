@@ -11,6 +11,7 @@ import (
 
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/render/dumpdiff"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -192,7 +193,7 @@ func (v *Viewer) drawSelected(p *kit.Pen, r kit.Rect) {
 		r.CutLeft(kit.Gap)
 	}
 	if len(values) > 1 {
-		p.Text(r, kit.Count(len(values)-1, "other value")+" in this row", kit.Small.In(p.Faint).Right())
+		p.Text(r, plain.GroupedCount(len(values)-1, "other value")+" in this row", kit.Small.In(p.Faint).Right())
 	}
 }
 

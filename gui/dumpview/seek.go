@@ -9,6 +9,7 @@ import (
 
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/render/dumpdiff"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -154,7 +155,7 @@ func (v *Viewer) askRow() {
 	}
 	var index int
 	v.host.Ask(&kit.Form{
-		Title: "Go to row", Intro: "There are " + kit.Count(t.Len(dumpdiff.All), "row") + ".", Action: "Go", Fields: []kit.Field{field},
+		Title: "Go to row", Intro: "There are " + plain.GroupedCount(t.Len(dumpdiff.All), "row") + ".", Action: "Go", Fields: []kit.Field{field},
 		Submit: func(context.Context) (err error) {
 			if index, err = strconv.Atoi(strings.NewReplacer(",", "", "_", "", " ", "").Replace(*field.Value)); err != nil || index < 0 {
 				return fmt.Errorf("%q is not a whole number from 0 up", *field.Value)

@@ -9,6 +9,7 @@ import (
 	"github.com/raydiff/raydiff/gui/kit"
 	"github.com/raydiff/raydiff/gui/subject"
 	"github.com/raydiff/raydiff/render/dumpdiff"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -186,6 +187,6 @@ func (v *Viewer) drawToolbar(p *kit.Pen, r kit.Rect) {
 		kit.Button{Icon: kit.IconUp, Hint: "Previous difference  (K)", Tap: kit.If(differing > 0, func() { v.step(-1) })},
 		kit.Button{Icon: kit.IconDown, Hint: "Next difference  (J)", Tap: kit.If(differing > 0, func() { v.step(1) })})
 	r.CutRight(kit.Gap)
-	p.Text(r, kit.Count(v.table.Len(dumpdiff.All), "row")+"  ·  "+kit.Figure(float64(differing))+" differing  ·  "+
+	p.Text(r, plain.GroupedCount(v.table.Len(dumpdiff.All), "row")+"  ·  "+kit.Figure(float64(differing))+" differing  ·  "+
 		kit.Figure(float64(v.table.Len(dumpdiff.Failing)))+" failing", kit.Small.In(p.Muted).Right())
 }

@@ -3,6 +3,7 @@ package kit
 import (
 	"math"
 
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -27,7 +28,7 @@ func (p *Pen) Histogram(r *Rect, buckets []verdict.Bucket, thing, measure string
 	}
 	for i, b := range buckets {
 		column, ink := bars.CutLeft(width), p.Accent
-		if p.Zone(Zone{Rect: column, Hint: Count(b.Count, thing) + " with " + measure + " " + limit(i)}) {
+		if p.Zone(Zone{Rect: column, Hint: plain.GroupedCount(b.Count, thing) + " with " + measure + " " + limit(i)}) {
 			ink = p.Ink
 		}
 		if b.Count > 0 {

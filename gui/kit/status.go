@@ -74,14 +74,6 @@ func (p *Pen) Badge(r *Rect, m Mark) {
 	p.Text(box, m.Word, Style{Size: 12, Bold: true, Colour: m.Colour})
 }
 
-// Count words a number of things: "1 cell", "1,200 cells".
-func Count[N int | int64](n N, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + thing
-}
-
 // Figure prints a measure to four significant digits.
 func Figure[N ~float32 | ~float64](v N) string {
 	if f := float64(v); f == math.Trunc(f) && math.Abs(f) < 1e7 {

@@ -78,7 +78,7 @@ func (e *lineEngine) describeEdits(all *chunkResult) []verdict.Finding {
 		found = append(found, f)
 	}
 	if n := all.edits.dropped; n > 0 {
-		found = append(found, verdict.Finding{Kind: verdict.Text, Message: "the text also differs in " + plural(n, "more place")})
+		found = append(found, verdict.Finding{Kind: verdict.Text, Message: "the text also differs in " + plain.GroupedCount(n, "more place")})
 	}
 	return found
 }
@@ -89,11 +89,11 @@ func (s *side) lastLine(end cursor) int64 { return end.line + int64(bit(end.line
 func describeEnd(ed edit, a, b *row, line int64) string {
 	var rest string
 	if ed.missing > 0 {
-		rest = "; the reference has " + plural(ed.missing, "more line")
+		rest = "; the reference has " + plain.GroupedCount(ed.missing, "more line")
 	}
 	switch {
 	case line == 0:
-		return fmt.Sprintf("the result is empty; the reference has %s, starting %s", plural(ed.missing, "line"), quote(a.raw()))
+		return fmt.Sprintf("the result is empty; the reference has %s, starting %s", plain.GroupedCount(ed.missing, "line"), quote(a.raw()))
 	case b.ended():
 		return fmt.Sprintf("the result ends early, after line %d%s, starting %s", line, rest, quote(a.raw()))
 	default:
@@ -104,14 +104,14 @@ func describeEnd(ed edit, a, b *row, line int64) string {
 func (e *lineEngine) describeLines(ed edit, a, b *row) string {
 	switch rows := ed.changed + ed.missing + ed.extra; rows {
 	case ed.extra:
-		return fmt.Sprintf("the result has %s at line %d: %s", plural(rows, "extra line"), b.at.line+1, quote(b.raw()))
+		return fmt.Sprintf("the result has %s at line %d: %s", plain.GroupedCount(rows, "extra line"), b.at.line+1, quote(b.raw()))
 	case ed.missing:
-		return fmt.Sprintf("the result is missing %s at line %d, from the reference's line %d: %s", plural(rows, "line"), b.at.line+1, a.at.line+1, quote(a.raw()))
+		return fmt.Sprintf("the result is missing %s at line %d, from the reference's line %d: %s", plain.GroupedCount(rows, "line"), b.at.line+1, a.at.line+1, quote(a.raw()))
 	case 1:
 		return e.describeChange(a, b)
 	default:
 		return fmt.Sprintf("the result has %s in place of the reference's %s, from %s",
-			plural(ed.changed+ed.extra, "line"), humanize.Comma(ed.changed+ed.missing), e.describeChange(a, b))
+			plain.GroupedCount(ed.changed+ed.extra, "line"), humanize.Comma(ed.changed+ed.missing), e.describeChange(a, b))
 	}
 }
 

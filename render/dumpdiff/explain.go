@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -42,7 +43,7 @@ func (p *pair) findings(o *outcome, tallies []*tally) []verdict.Finding {
 		causes, values, hints = append(causes, own...), append(values, e.failures(own)), append(hints, e.hints()...)
 	}
 	if rest := len(failing) - fieldsExplained; rest > 0 {
-		values = append(values, verdict.Finding{Kind: verdict.ValueKind, Message: "values also fail in " + plural(int64(rest), "more field")})
+		values = append(values, verdict.Finding{Kind: verdict.ValueKind, Message: "values also fail in " + plain.GroupedCount(int64(rest), "more field")})
 	}
 	return append([]verdict.Finding{}, slices.Concat(o.structure, causes, values, hints)...)
 }
@@ -65,7 +66,9 @@ func (e explainer) finding(kind verdict.Kind, example *delta, format string, arg
 	return f
 }
 
-func (e explainer) share(n int64) string { return humanize.Comma(n) + " of " + plural(e.total, e.noun) }
+func (e explainer) share(n int64) string {
+	return humanize.Comma(n) + " of " + plain.GroupedCount(e.total, e.noun)
+}
 
 // failures counts what fails. It shows the worst value, unless one of the causes has.
 func (e explainer) failures(causes []verdict.Finding) verdict.Finding {

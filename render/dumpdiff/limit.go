@@ -10,6 +10,7 @@ import (
 
 	"github.com/raydiff/raydiff/render/glob"
 	"github.com/raydiff/raydiff/render/picture"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -74,7 +75,7 @@ func (l *limit) String() string {
 		parts = append(parts, fmt.Sprintf("|got-ref| <= %g*|ref|", l.rel))
 	}
 	if l.ulpBelow > 0 {
-		parts = append(parts, fmt.Sprintf("within %s of %s", plural(int64(min(l.ulpBelow-1, math.MaxInt64)), "ULP"), l.precision))
+		parts = append(parts, fmt.Sprintf("within %s of %s", plain.GroupedCount(int64(min(l.ulpBelow-1, math.MaxInt64)), "ULP"), l.precision))
 	}
 	if l.lastPlace {
 		parts = append(parts, fmt.Sprintf("one unit in the last of %d or more printed digits", placeDigits))

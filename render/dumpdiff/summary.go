@@ -8,9 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/raydiff/raydiff/render/glob"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -51,7 +50,7 @@ func (p *pair) ruleText(tallies []*tally) string {
 		parts = append(parts, "floats: "+strings.Join(floats, "; other floats: "))
 	}
 	if own > 0 {
-		parts = append(parts, "a rule of its own for "+plural(int64(own), "field"))
+		parts = append(parts, "a rule of its own for "+plain.GroupedCount(int64(own), "field"))
 	}
 	if len(p.rules.IgnoreLines) > 0 {
 		parts = append(parts, "ignored: lines that match "+strings.Join(p.rules.IgnoreLines, " or "))
@@ -66,7 +65,7 @@ func (p *pair) fieldNotes(o *outcome) []string {
 		zeros += t.signedZeros
 	}
 	if zeros > 0 {
-		notes = append(notes, "0 against -0, which counts as equal: "+plural(zeros, "value"))
+		notes = append(notes, "0 against -0, which counts as equal: "+plain.GroupedCount(zeros, "value"))
 	}
 	if o.unjudgedText {
 		notes = append(notes, "text differs in a field that is not judged")
@@ -212,13 +211,6 @@ func subject(v verdict.Value) string {
 }
 
 func lineName(line int64) string { return fmt.Sprint("line ", line) }
-
-func plural(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(n) + " " + noun
-}
 
 // RoundUp prints a tolerance with two digits, and never as less than it is.
 func RoundUp(tolerance float64) string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/raydiff/raydiff/render/picture"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -82,9 +83,9 @@ func (t *trial) allowTies() {
 	switch {
 	case n == 0:
 	case float64(n) > t.rule.Ties*float64(t.counted()):
-		t.notes = append(t.notes, fmt.Sprintf("%s could be ties, which is more than the rule allows", counted(n, "pixel")))
+		t.notes = append(t.notes, fmt.Sprintf("%s could be ties, which is more than the rule allows", plain.Count(n, "pixel")))
 	default:
-		t.notes = append(t.notes, fmt.Sprintf("%s where surfaces meet went to the other one, and only count as differing", counted(n, "pixel")))
+		t.notes = append(t.notes, fmt.Sprintf("%s where surfaces meet went to the other one, and only count as differing", plain.Count(n, "pixel")))
 		t.Metrics.Differing = int64(n)
 		t.ignored = ties.union(t.ignored)
 	}
@@ -181,7 +182,7 @@ func (t *tally) nonFiniteFindings() []verdict.Finding {
 			continue
 		}
 		findings = append(findings, sort.finding(verdict.NonFinite,
-			fmt.Sprintf("%s%s, first at %s", counted(sort.count, sort.noun), sort.how, sort.first)))
+			fmt.Sprintf("%s%s, first at %s", plain.Count(sort.count, sort.noun), sort.how, sort.first)))
 		if pattern, filled := sort.first.channel.fillAt(sort.first.at); filled {
 			findings = append(findings, sort.finding(verdict.Poison, fmt.Sprintf("%s holds the fill pattern %s", sort.first, pattern)))
 		}

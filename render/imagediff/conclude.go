@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -29,7 +30,7 @@ func (t *trial) conclude() verdict.Comparison {
 	slices.SortStableFunc(t.Findings, func(a, b verdict.Finding) int { return urgency(a) - urgency(b) })
 	if more := len(t.Findings) - mostFindings; more > 0 {
 		t.Findings = t.Findings[:mostFindings]
-		t.notes = append(t.notes, counted(more, "lesser finding")+" not shown")
+		t.notes = append(t.notes, plain.Count(more, "lesser finding")+" not shown")
 	}
 	if t.total.sharedNaN+t.total.sharedInf > 0 {
 		t.notes = append(t.notes, fmt.Sprintf("both images hold %d NaN and %d infinite samples, in the same places", t.total.sharedNaN, t.total.sharedInf))

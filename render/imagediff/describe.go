@@ -41,14 +41,6 @@ func number(v float64) string {
 	}
 }
 
-// counted words a count: "1 pixel", "3 pixels".
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func (j *judge) regionName(r image.Rectangle) string {
 	switch {
 	case 10*area(r) >= 9*area(j.pair.Bounds()):
@@ -112,7 +104,7 @@ func (j *judge) describePoints(points []image.Point) string {
 		if j.layer.Transfer == picture.SRGB { // percentages are of light
 			ref[c], got[c] = picture.SRGBToLinear(ref[c]), picture.SRGBToLinear(got[c])
 		}
-		_, suffix := splitName(channels[c].Name)
+		_, suffix := picture.SplitName(channels[c].Name)
 		parts = append(parts, fmt.Sprintf("%s %.4g in place of %.4g", suffix, got[c], ref[c]))
 	}
 	if j.layer.Nature != Colour || slices.Min(ref) <= 0 || slices.Min(got) < 0 {
@@ -127,7 +119,7 @@ func describeLight(channels []Channel, ref, got []float64) string {
 	var refSum, gotSum float64
 	for c := range channels {
 		changes = append(changes, 100*(got[c]/ref[c]-1))
-		_, suffix := splitName(channels[c].Name)
+		_, suffix := picture.SplitName(channels[c].Name)
 		parts = append(parts, fmt.Sprintf("%s %s%s%%", suffix, map[bool]string{true: "+"}[changes[c] > 0], number(changes[c])))
 		refSum, gotSum = refSum+ref[c], gotSum+got[c]
 	}

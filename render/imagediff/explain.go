@@ -160,7 +160,7 @@ func (e *explainer) swapped() (verdict.Kind, string) {
 	names := [3]string{"red", "green", "blue"}
 	for i, c := range e.layer.Channels {
 		if e.layer.Nature != Colour {
-			_, names[i] = splitName(c.Name)
+			_, names[i] = picture.SplitName(c.Name)
 		}
 	}
 	b := best{left: explains * e.before}

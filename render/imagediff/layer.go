@@ -63,7 +63,7 @@ func group(channels []Channel, transfer picture.Transfer) []Layer {
 	var prefixes []string
 	siblings := map[string][]Channel{}
 	for _, c := range channels {
-		prefix, _ := splitName(c.Name)
+		prefix, _ := picture.SplitName(c.Name)
 		if siblings[prefix] == nil {
 			prefixes = append(prefixes, prefix)
 		}
@@ -127,8 +127,8 @@ func splitSiblings(prefix string, channels []Channel) []Layer {
 // natureOf goes by a channel's type and the last two parts of its name. With
 // vector set, the channel is the first of several.
 func natureOf(c Channel, vector bool) Nature {
-	prefix, suffix := splitName(c.Name)
-	_, pass := splitName(prefix)
+	prefix, suffix := picture.SplitName(c.Name)
+	_, pass := picture.SplitName(prefix)
 	name := pass + "." + suffix
 	suffix = strings.ToLower(suffix)
 	switch {
@@ -150,14 +150,9 @@ func natureOf(c Channel, vector bool) Nature {
 	}
 }
 
-func splitName(name string) (prefix, suffix string) {
-	i := strings.LastIndexByte(name, '.')
-	return name[:max(i, 0)], name[i+1:]
-}
-
 func hasSuffix(part string) func(Channel) bool {
 	return func(c Channel) bool {
-		_, suffix := splitName(c.Name)
+		_, suffix := picture.SplitName(c.Name)
 		return strings.EqualFold(suffix, part)
 	}
 }

@@ -118,7 +118,7 @@ func (p *Pair) matchChannels() []Channel {
 
 // chosen reports whether the rule names a channel, or the layer that it is in.
 func (p *Pair) chosen(name string) bool {
-	prefix, _ := splitName(name)
+	prefix, _ := picture.SplitName(name)
 	return len(p.rule.Channels) == 0 || glob.Any(p.rule.Channels, name) || prefix != "" && glob.Any(p.rule.Channels, prefix)
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/raydiff/raydiff/render/picture"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -18,7 +19,7 @@ func (p *Pair) wrongIDs(ctx context.Context, differs *bitmap, l *Layer) ([]verdi
 	if err != nil || wrong.count == 0 {
 		return nil, err
 	}
-	kind, message := verdict.Outlier, fmt.Sprintf("%s with another id, first %s", counted(wrong.count, "pixel"), wrong.first.change())
+	kind, message := verdict.Outlier, fmt.Sprintf("%s with another id, first %s", plain.Count(wrong.count, "pixel"), wrong.first.change())
 	if pattern, filled := wrong.first.channel.fillAt(wrong.first.at); filled {
 		kind, message = verdict.Poison, message+", which is the fill pattern "+pattern.String()
 	}
@@ -34,7 +35,7 @@ func (t *tally) hitFindings() []verdict.Finding {
 	}
 	return []verdict.Finding{changed.finding(verdict.Outlier, fmt.Sprintf(
 		"%s changed between hit and miss in depth (%d now miss, %d now hit), first %s",
-		counted(changed.count, "pixel"), t.lostHits.count, t.newHits.count, changed.first.change()))}
+		plain.Count(changed.count, "pixel"), t.lostHits.count, t.newHits.count, changed.first.change()))}
 }
 
 // findTies returns the pixels whose ray may go to either of two surfaces: it
@@ -133,6 +134,6 @@ func (p *Pair) outOfBounds(ctx context.Context, differs *bitmap, l *Layer, all m
 	}
 	c, at := out.worst.channel, out.worst.at
 	return p.explainedBy(l, []verdict.Finding{out.finding(verdict.Outlier, fmt.Sprintf(
-		"%s outside the reference's bounds; the worst is %s, where %s to %s is allowed", counted(out.count, "pixel"),
+		"%s outside the reference's bounds; the worst is %s, where %s to %s is allowed", plain.Count(out.count, "pixel"),
 		out.worst.change(), valueText(Plane{Stored: all[c].low}, at, 9), valueText(Plane{Stored: all[c].high}, at, 9)))}), nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/raydiff/raydiff/render/picture"
+	"github.com/raydiff/raydiff/render/plain"
 	"github.com/raydiff/raydiff/render/verdict"
 )
 
@@ -157,7 +158,7 @@ func (p *Pair) overTolerance(ctx context.Context, differs *bitmap, layers []*Lay
 		verb = "exceeds"
 	}
 	return []verdict.Finding{over.finding(verdict.ValueKind, fmt.Sprintf("%s (%.3g%%) %s the tolerance%s; the worst is %s",
-		counted(over.count, "pixel"), 100*share, verb, allowed, over.worst.change()))}, nil
+		plain.Count(over.count, "pixel"), 100*share, verb, allowed, over.worst.change()))}, nil
 }
 
 // change words a sample's two values: "(5,17) G, 0.6 in place of 0.1".

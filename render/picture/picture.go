@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"image"
 	"math"
+	"strings"
 )
 
 // Image is a decoded picture. Row 0 is the top one.
@@ -80,4 +81,10 @@ func FromFloats(width, height int, samples []float32, names ...string) *Image {
 // ColourNames returns the usual names of one to four channels: grey, grey with alpha, RGB, RGBA.
 func ColourNames(count int) []string {
 	return [...][]string{{"Y"}, {"Y", "A"}, {"R", "G", "B"}, {"R", "G", "B", "A"}}[count-1]
+}
+
+// SplitName parts a channel's name at its last dot: "ViewLayer.Depth" and "Z". Without a dot the layer is "".
+func SplitName(name string) (layer, suffix string) {
+	dot := strings.LastIndexByte(name, '.')
+	return name[:max(0, dot)], name[dot+1:]
 }

@@ -19,3 +19,10 @@ func TestLineAndClip(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestCounts(t *testing.T) {
+	got := Count(1, "pixel") + "; " + Count(13632, "pixel") + "; " + GroupedCount(0, "value") + "; " + GroupedCount(13632, "value")
+	if want := "1 pixel; 13632 pixels; 0 values; 13,632 values"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

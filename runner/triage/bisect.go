@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/raydiff/raydiff/render/glob"
 	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/result"
@@ -121,7 +123,7 @@ func (b *Bisection) explanation() *result.Explanation {
 	say("A bisection of driver installs found %s (%s) to be the last good one, in %d clean attempts, and %s (%s) the first bad one.",
 		b.LastGood.Install, b.LastGood.Version, b.LastGood.Attempts, b.FirstBad.Install, b.FirstBad.Version)
 	if len(b.Untested) > 0 {
-		say("Between them, %s could not run the workload.", join(b.Untested))
+		say("Between them, %s could not run the workload.", english.WordSeries(b.Untested, "and"))
 	}
 	for _, c := range b.Changes {
 		say("Changed between them: %s, from %s to %s.", c.What, c.Before, c.After)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/judge"
 	"github.com/raydiff/raydiff/runner/result"
@@ -147,14 +149,14 @@ func (q *inquiry) describeGroups(groups [][]int, ids []string, attempts []*resul
 		for i, member := range group {
 			names[i] = ids[member]
 		}
-		verb := plural(len(group), "fails in its own way", "fail alike")
+		verb := english.PluralWord(len(group), "fails in its own way", "fail alike")
 		switch attempts[group[0]].Status {
 		case result.Pass:
-			verb, passing = plural(len(group), "passes", "pass"), passing+len(group)
+			verb, passing = english.PluralWord(len(group), "passes", "pass"), passing+len(group)
 		case result.New:
-			verb, unjudged = plural(len(group), "gives", "give")+" something else, with no reference to be judged by", unjudged+len(group)
+			verb, unjudged = english.PluralWord(len(group), "gives", "give")+" something else, with no reference to be judged by", unjudged+len(group)
 		}
-		clauses = append(clauses, join(names)+" "+verb)
+		clauses = append(clauses, english.WordSeries(names, "and")+" "+verb)
 	}
 	switch {
 	case passing == len(ids)-1 && passing > 1:

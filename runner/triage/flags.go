@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/raydiff/raydiff/runner"
 	"github.com/raydiff/raydiff/runner/result"
 	"github.com/raydiff/raydiff/runner/workload"
@@ -88,7 +90,7 @@ func (q *inquiry) blameParts(ctx context.Context, parts []part) (string, error) 
 			innocent = append(innocent, words)
 		}
 	}
-	verdict := join(guilty) + " alone makes it fail"
+	verdict := english.WordSeries(guilty, "and") + " alone makes it fail"
 	var err error
 	switch {
 	case len(guilty) == 0:
@@ -97,10 +99,10 @@ func (q *inquiry) blameParts(ctx context.Context, parts []part) (string, error) 
 		verdict = "each of " + verdict
 	}
 	if len(guilty) > 0 && len(innocent) > 0 {
-		verdict += ", while " + join(innocent) + " alone " + plural(len(innocent), "does", "do") + " not"
+		verdict += ", while " + english.WordSeries(innocent, "and") + " alone " + english.PluralWord(len(innocent), "does", "do") + " not"
 	}
 	if len(unsure) > 0 {
-		verdict += "; " + join(unsure) + " could not be tried alone, or not often enough"
+		verdict += "; " + english.WordSeries(unsure, "and") + " could not be tried alone, or not often enough"
 	}
 	return verdict, err
 }
@@ -151,19 +153,4 @@ func (q *inquiry) dropOptimisation(ctx context.Context) error {
 		q.say("Without optimisation (%s) it %s: the optimiser is at fault, or exposes what the code must not rely on.", words, q.passes(e))
 	}
 	return nil
-}
-
-// join lists words as a sentence does: "a, b and c".
-func join(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
-}
-
-func plural(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
 }

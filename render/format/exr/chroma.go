@@ -16,7 +16,7 @@ func (p *part) fromLuminanceChroma(stored []picture.Channel) (channels []picture
 		})
 	}
 	for ry, c := range p.channels {
-		if _, suffix := splitName(c.name); suffix != "RY" || c.xSampling > 2 {
+		if _, suffix := picture.SplitName(c.name); suffix != "RY" || c.xSampling > 2 {
 			continue
 		}
 		prefix := strings.TrimSuffix(c.name, "RY")

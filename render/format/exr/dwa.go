@@ -115,7 +115,7 @@ func (d *dwaChunk) classify(rules []dwaRule) error {
 	d.schemes = make([]int, len(d.channels))
 	layers := map[string]*dwaLayer{}
 	for i, c := range d.channels {
-		name, suffix := splitName(c.name)
+		name, suffix := picture.SplitName(c.name)
 		if layers[name] == nil {
 			layers[name] = &dwaLayer{first: i, colours: []int{-1, -1, -1}}
 		}

@@ -95,16 +95,10 @@ func (h *header) describe() string {
 	return text
 }
 
-// splitName parts a channel's name at its last dot.
-func splitName(name string) (layer, suffix string) {
-	dot := strings.LastIndexByte(name, '.')
-	return name[:max(0, dot)], name[dot+1:]
-}
-
 // compareNames orders channels by layer, and within one puts colour and alpha first.
 func compareNames(a, b string) int {
 	rank := func(suffix string) uint { return uint(slices.Index([]string{"R", "G", "B", "A"}, suffix)) }
-	aLayer, aSuffix := splitName(a)
-	bLayer, bSuffix := splitName(b)
+	aLayer, aSuffix := picture.SplitName(a)
+	bLayer, bSuffix := picture.SplitName(b)
 	return cmp.Or(strings.Compare(aLayer, bLayer), cmp.Compare(rank(aSuffix), rank(bSuffix)), strings.Compare(a, b))
 }
